@@ -1,0 +1,106 @@
+//! BERT's forward pass over packed tokens.
+
+use rayon::prelude::*;
+
+use super::attention::attend;
+use super::elementwise::{add_scaled, gather, gelu};
+use super::matmul::{Projection, view};
+use super::norm::layer_norm;
+use crate::backend::{
+    Architecture, Attention, Dropout, Embeddings, Encoder, Layer, Norm, Packed, Sentence, Tensor,
+};
+use crate::error::Result;
+use crate::runtime::Cancel;
+
+/// Which rows of the last layer to compute.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keep {
+    All,
+    Pooled,
+}
+
+pub(super) struct CpuEncoder {
+    architecture: Architecture,
+    embeddings: Embeddings<Tensor>,
+    layers: Vec<CpuLayer>,
+}
+
+struct CpuLayer {
+    query: Projection,
+    key: Projection,
+    value: Projection,
+    attention_out: Projection,
+    attention_norm: Norm<Tensor>,
+    expand: Projection,
+    contract: Projection,
+    output_norm: Norm<Tensor>,
+}
+
+impl CpuEncoder {
+    /// Each matrix is freed as soon as it is repacked, so loading never holds the weights twice.
+    pub fn new(
+        architecture: Architecture,
+        Encoder { embeddings, layers }: Encoder<Tensor>,
+    ) -> Self {
+        let repack = |layer: Layer<Tensor>| CpuLayer {
+            query: Projection::new(layer.query),
+            key: Projection::new(layer.key),
+            value: Projection::new(layer.value),
+            attention_out: Projection::new(layer.attention_out),
+            attention_norm: layer.attention_norm,
+            expand: Projection::new(layer.expand),
+            contract: Projection::new(layer.contract),
+            output_norm: layer.output_norm,
+        };
+        Self { architecture, embeddings, layers: layers.into_par_iter().map(repack).collect() }
+    }
+
+    pub fn run(&self, sentences: &[Sentence], keep: Keep, cancel: &Cancel) -> Result<Tensor> {
+        let packed = Packed::new(sentences.iter());
+        let mut x = self.embed(&packed);
+        for (number, layer) in (1..).zip(&self.layers) {
+            cancel.check()?;
+            let keep = if number == self.layers.len() { keep } else { Keep::All };
+            x = self.transform(layer, x, &packed, keep);
+        }
+        Ok(x)
+    }
+
+    fn embed(&self, packed: &Packed) -> Tensor {
+        let Embeddings { words, positions, token_types, norm } = &self.embeddings;
+        let mut x = gather(words, &packed.words, &[1.0]);
+        for (row, &position) in x.values.chunks_exact_mut(x.columns).zip(&packed.positions) {
+            add_scaled(row, token_types.row(0), 1.0);
+            add_scaled(row, positions.row(position), 1.0);
+        }
+        layer_norm(&mut x, norm, self.architecture.epsilon);
+        x
+    }
+
+    fn transform(&self, layer: &CpuLayer, x: Tensor, packed: &Packed, keep: Keep) -> Tensor {
+        let Architecture { heads, epsilon, .. } = self.architecture;
+        let (keys, values) =
+            rayon::join(|| layer.key.apply(view(&x)), || layer.value.apply(view(&x)));
+        let (mut x, extents) = match keep {
+            Keep::All => (x, &packed.extents),
+            Keep::Pooled => (gather(&x, &packed.pooled, &[1.0]), &packed.pooled_extents),
+        };
+        let queries = &layer.query.apply(view(&x));
+        let context = attend(&Attention {
+            queries,
+            keys: &keys,
+            values: &values,
+            extents,
+            heads,
+            dropout: Dropout::NONE,
+        });
+        layer.attention_out.add_to(&mut x, view(&context));
+        layer_norm(&mut x, &layer.attention_norm, epsilon);
+
+        let mut inner = layer.expand.apply(view(&x));
+        gelu(&mut inner.values);
+        layer.contract.add_to(&mut x, view(&inner));
+        layer_norm(&mut x, &layer.output_norm, epsilon);
+        x
+    }
+}

@@ -1,0 +1,87 @@
+//! Matrix products. Every dot product is summed in one order, whatever the shape and the threads.
+
+use rten_gemm::{
+    BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedBMatrix,
+};
+use rten_tensor::prelude::*;
+use rten_tensor::{Matrix, MatrixLayout};
+
+use crate::backend::{Linear, Tensor};
+
+/// `values` as rows of `columns`.
+pub(super) fn matrix(values: &[f32], columns: usize) -> Matrix<'_> {
+    Matrix::from_data([values.len() / columns, columns], values)
+}
+
+pub(super) fn view(tensor: &Tensor) -> Matrix<'_> {
+    matrix(&tensor.values, tensor.columns)
+}
+
+/// `scale · a · b + bias`.
+pub(super) fn product(a: Matrix, b: Matrix, scale: f32, bias: Option<&[f32]>) -> Tensor {
+    ordinary(a, b, |b| multiply(a, b, scale, bias))
+}
+
+/// `out += a · b`.
+pub(super) fn add_product(out: &mut [f32], a: Matrix, b: Matrix) {
+    ordinary(a, b, |b| accumulate(out, a, b, None));
+}
+
+/// A linear layer whose weights are laid out once for the processor's product kernel.
+pub(super) struct Projection {
+    weight: PackedBMatrix<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl Projection {
+    pub fn new(Linear { weight, bias }: Linear<Tensor>) -> Self {
+        Self { weight: executor().prepack_b(view(&weight).transposed()), bias: bias.values }
+    }
+
+    pub fn apply(&self, x: Matrix) -> Tensor {
+        multiply(x, GemmInputB::Packed(&self.weight), 1.0, Some(&self.bias))
+    }
+
+    pub fn apply_without_bias(&self, x: Matrix) -> Tensor {
+        multiply(x, GemmInputB::Packed(&self.weight), 1.0, None)
+    }
+
+    /// `residual += self(x)`.
+    pub fn add_to(&self, residual: &mut Tensor, x: Matrix) {
+        accumulate(&mut residual.values, x, GemmInputB::Packed(&self.weight), Some(&self.bias));
+    }
+}
+
+fn executor() -> GemmExecutor {
+    GemmExecutor::new()
+}
+
+/// Keeps a one-row `a` off the crate's vector path, which sums in another order.
+fn ordinary<T>(a: Matrix, b: Matrix, run: impl FnOnce(GemmInputB<f32>) -> T) -> T {
+    if a.rows() == 1 {
+        run(GemmInputB::Packed(&executor().prepack_b(b)))
+    } else {
+        run(GemmInputB::Unpacked(b))
+    }
+}
+
+#[allow(unsafe_code)]
+fn multiply(a: Matrix, b: GemmInputB<f32>, alpha: f32, bias: Option<&[f32]>) -> Tensor {
+    let (rows, columns) = (a.rows(), b.cols());
+    let mut values = Vec::with_capacity(rows * columns);
+    let options =
+        GemmUninitOptions { alpha, bias: bias.map(BiasVector::Row), ..Default::default() };
+    let out = &mut values.spare_capacity_mut()[..rows * columns];
+    let written = executor()
+        .gemm_uninit(out, GemmInputA::Unpacked(a), b, options)
+        .expect("shapes agree")
+        .len();
+    // SAFETY: the product returned that many elements as initialised.
+    unsafe { values.set_len(written) };
+    Tensor::new(rows, columns, values)
+}
+
+fn accumulate(out: &mut [f32], a: Matrix, b: GemmInputB<f32>, bias: Option<&[f32]>) {
+    let options = GemmOptions { beta: 1.0, bias: bias.map(BiasVector::Row), ..Default::default() };
+    executor().gemm(out, GemmInputA::Unpacked(a), b, options).expect("shapes agree");
+}

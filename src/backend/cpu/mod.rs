@@ -1,0 +1,77 @@
+//! The CPU backend: f32, vectorised for the processor found at run time, threaded on the pool.
+
+mod attention;
+mod elementwise;
+mod encoder;
+pub(crate) mod fusion;
+mod head;
+mod matmul;
+mod norm;
+
+use rayon::prelude::*;
+
+use self::encoder::{CpuEncoder, Keep};
+use self::head::CpuHead;
+use super::{Backend, BagScores, Network, Sentence, Tensor};
+use crate::error::Result;
+use crate::runtime::Cancel;
+
+/// A thread takes about this many tokens through all layers: enough to repay reading the weights,
+/// few enough for the activations to stay in cache.
+const CHUNK_TOKENS: usize = 384;
+
+pub(crate) struct Cpu {
+    encoder: CpuEncoder,
+    head: CpuHead,
+    hidden: usize,
+}
+
+impl Cpu {
+    pub fn new(network: Network) -> Self {
+        let Network { architecture, fusion, weights, .. } = network;
+        Self {
+            encoder: CpuEncoder::new(architecture, weights.encoder),
+            head: CpuHead::new(weights.head, fusion),
+            hidden: architecture.hidden,
+        }
+    }
+
+    fn in_chunks(
+        sentences: &[Sentence],
+        work: impl Fn(&[Sentence]) -> Result<Tensor> + Sync,
+    ) -> Result<Vec<f32>> {
+        let chunks = super::split_by_size(sentences, CHUNK_TOKENS, |sentence| sentence.ids.len());
+        let parts: Result<Vec<_>> =
+            chunks.into_par_iter().with_max_len(1).map(|chunk| Ok(work(chunk)?.values)).collect();
+        Ok(parts?.concat())
+    }
+}
+
+impl Backend for Cpu {
+    fn hidden_states(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
+        Self::in_chunks(sentences, |chunk| self.encoder.run(chunk, Keep::All, cancel))
+    }
+
+    fn encode(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
+        Self::in_chunks(sentences, |chunk| {
+            Ok(self.head.project(self.encoder.run(chunk, Keep::Pooled, cancel)?, chunk.len()))
+        })
+    }
+
+    fn cosines(&self, vectors: &[f32], cancel: &Cancel) -> Result<Vec<f32>> {
+        fusion::cosines(vectors, self.hidden, cancel)
+    }
+
+    fn fuse(&self, vectors: &[f32], bags: &[usize], cancel: &Cancel) -> Result<Vec<BagScores>> {
+        self.head.score(vectors, bags, cancel)
+    }
+
+    fn score(
+        &self,
+        sentences: &[Sentence],
+        bags: &[usize],
+        cancel: &Cancel,
+    ) -> Result<Vec<BagScores>> {
+        self.fuse(&self.encode(sentences, cancel)?, bags, cancel)
+    }
+}

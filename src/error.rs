@@ -1,0 +1,95 @@
+//! The one error type.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+/// What went wrong, for callers that branch on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The call itself is wrong: an option out of range, a null pointer.
+    InvalidArgument,
+    /// One item or row is wrong: a bad span, invalid UTF-8.
+    InvalidInput,
+    /// The operating system refused a read or a write.
+    Io,
+    /// A stored model or index is cut off, inconsistent or not one of ours.
+    Damaged,
+    /// Well formed, but beyond this build or this engine.
+    Unsupported,
+    /// A stated limit on size was passed.
+    Limit,
+    /// The GPU is missing or failed.
+    Device,
+    /// The GPU has no room, even for the smallest batch.
+    OutOfMemory,
+    /// The arithmetic overflowed, so there is no score to give.
+    Numeric,
+    /// The caller cancelled the call.
+    Cancelled,
+    /// The handle was opened before a `fork`, and this is the child.
+    Forked,
+    /// A bug in this library.
+    Internal,
+}
+
+/// A kind and a message for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// An error of `kind`.
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { kind, message }
+    }
+
+    /// A failed operation on the file at `path`.
+    pub fn io(path: &Path, cause: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, cause).within(path.display())
+    }
+
+    /// The same error, led by the place where it arose.
+    #[must_use]
+    pub fn within(self, place: impl Display) -> Self {
+        Self::new(self.kind, format_args!("{place}: {self}"))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `error!(Kind, "format", ..)` makes an [`Error`].
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+
+/// `ensure!(condition, Kind, "format", ..)` returns that error unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::error!($($error)+));
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

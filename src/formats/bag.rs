@@ -1,0 +1,62 @@
+//! Rows grouped by their pair of entities.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Row, Source};
+use crate::error::Result;
+use crate::text::Instance;
+
+/// One or more rows about one ordered pair of entities.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bag {
+    instances: Vec<Instance>,
+    sources: Vec<Source>,
+}
+
+impl Bag {
+    /// What the file says about each instance. Never empty.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The true relations of all its rows; an error if a row has none.
+    pub fn labels(&self) -> Result<BTreeSet<&str>> {
+        let mut labels = BTreeSet::new();
+        for source in &self.sources {
+            labels.extend(source.required_labels()?.iter().map(String::as_str));
+        }
+        Ok(labels)
+    }
+}
+
+impl From<Row> for Bag {
+    fn from(row: Row) -> Self {
+        Self { instances: vec![row.instance], sources: vec![row.source] }
+    }
+}
+
+impl AsRef<[Instance]> for Bag {
+    fn as_ref(&self) -> &[Instance] {
+        &self.instances
+    }
+}
+
+/// Groups rows by (head id, tail id). Each bag stands where its first row stood, and each error
+/// keeps its place.
+pub fn group(rows: impl IntoIterator<Item = Result<Row>>) -> Vec<Result<Bag>> {
+    let mut bags: Vec<Result<Bag>> = Vec::new();
+    let mut positions = HashMap::new();
+    for row in rows {
+        let position = row.as_ref().ok().map(|Row { source, .. }| {
+            *positions.entry((source.head.id.clone(), source.tail.id.clone())).or_insert(bags.len())
+        });
+        match (position.and_then(|position| bags.get_mut(position)), row) {
+            (Some(Ok(bag)), Ok(row)) => {
+                bag.instances.push(row.instance);
+                bag.sources.push(row.source);
+            }
+            (_, row) => bags.push(row.map(Bag::from)),
+        }
+    }
+    bags
+}

@@ -1,0 +1,114 @@
+//! All metrics of one run, gathered a prediction at a time.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Decisions;
+use super::counts::{Tally, percent};
+use super::curve::Curve;
+use super::semeval::Semeval;
+use crate::text::{Labels, Prediction};
+
+/// The paper accepts a relation whose score is above this.
+const THRESHOLD: f32 = 0.5;
+
+/// Gathers predictions and their gold labels.
+#[derive(Debug, Default)]
+pub struct Evaluation {
+    items: usize,
+    right: usize,
+    facts: usize,
+    candidates: Vec<(f32, bool)>,
+    best_label: Tally,
+    above_half: Tally,
+    semeval: Semeval,
+    unknown: BTreeSet<String>,
+}
+
+/// The outcome of an [`Evaluation`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The number of bags, or of rows scored alone.
+    pub items: usize,
+    /// The number of distinct (item, relation) pairs that are true.
+    pub facts: usize,
+    /// The area under the precision-recall curve.
+    pub auc: f64,
+    /// Precision among the 100 highest scores, if there are that many.
+    pub p_at_100: Option<f64>,
+    /// Likewise for 200.
+    pub p_at_200: Option<f64>,
+    /// Likewise for 300.
+    pub p_at_300: Option<f64>,
+    /// The mean of those three.
+    pub p_at_m: Option<f64>,
+    /// Micro F1 at the best point of the curve: the paper's µ-F1.
+    pub max_micro_f1: f64,
+    /// The share of items whose best label, the negative one included, is true.
+    pub accuracy: f64,
+    /// SemEval's official score, where the labels are SemEval's.
+    pub semeval_f1: Option<f64>,
+    /// Accepting each item's best label.
+    #[serde(flatten)]
+    pub best_label: Decisions,
+    /// Accepting every relation that scores above 0.5.
+    pub above_half: Decisions,
+    /// Gold labels that the engine does not have. They count as missed.
+    pub unknown_labels: Vec<String>,
+}
+
+impl Evaluation {
+    /// Adds one item.
+    pub fn add(&mut self, prediction: &Prediction, gold: &BTreeSet<&str>) {
+        let labels = &*prediction.labels;
+        let facts: Vec<&str> =
+            gold.iter().copied().filter(|name| is_relation(labels, name)).collect();
+        let unknown = facts.iter().filter(|fact| labels.position(fact).is_none());
+        self.unknown.extend(unknown.map(|&fact| fact.to_owned()));
+
+        let scored = labels.names().iter().map(String::as_str).zip(&prediction.scores);
+        let relations = scored.filter(|&(name, _)| Some(name) != labels.negative_name());
+        self.candidates
+            .extend(relations.clone().map(|(name, &score)| (score, facts.contains(&name))));
+        let accepted = relations.filter(|&(_, &score)| score > THRESHOLD).map(|(name, _)| name);
+        self.above_half.add(accepted, &facts);
+
+        let answer = prediction.relation().filter(|name| is_relation(labels, name));
+        self.best_label.add(answer.into_iter(), &facts);
+        self.semeval.add(answer, &facts);
+        self.right += usize::from(answer.map_or(facts.is_empty(), |name| facts.contains(&name)));
+        self.items += 1;
+        self.facts += facts.len();
+    }
+
+    /// Computes the metrics.
+    pub fn report(self) -> Report {
+        let curve = Curve::new(self.candidates, self.facts);
+        let precisions = [100, 200, 300].map(|rank| curve.precision_at(rank));
+        Report {
+            items: self.items,
+            facts: self.facts,
+            auc: curve.area(),
+            p_at_100: precisions[0],
+            p_at_200: precisions[1],
+            p_at_300: precisions[2],
+            p_at_m: precisions.into_iter().sum::<Option<f64>>().map(|sum| sum / 3.0),
+            max_micro_f1: curve.best_f1(),
+            accuracy: percent(self.right as f64, self.items),
+            semeval_f1: self.semeval.f1(),
+            best_label: self.best_label.decisions(),
+            above_half: self.above_half.decisions(),
+            unknown_labels: self.unknown.into_iter().collect(),
+        }
+    }
+}
+
+/// Test data may spell "no relation" differently from the training data.
+fn is_relation(labels: &Labels, name: &str) -> bool {
+    match labels.position(name) {
+        Some(position) => Some(position) != labels.negative(),
+        None => Labels::usual_negative(&[name]).is_none(),
+    }
+}

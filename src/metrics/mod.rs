@@ -1,0 +1,10 @@
+//! How good predictions are, by OpenNRE's definitions and SemEval's. Figures are percentages.
+
+mod counts;
+mod curve;
+mod evaluation;
+mod semeval;
+
+pub use counts::{Decisions, RelationScore};
+pub use evaluation::{Evaluation, Report};
+pub use semeval::semeval_f1;

@@ -1,0 +1,12 @@
+//! Living in someone else's process: threads, cancellation and `fork`.
+//!
+//! Logging goes through the `log` crate; the library itself never prints.
+
+mod cancel;
+mod pool;
+mod process;
+
+pub use cancel::Cancel;
+pub(crate) use pool::on_pool;
+pub use pool::{MAX_THREADS, set_threads, threads};
+pub(crate) use process::{Owner, PerProcess};

@@ -1,0 +1,59 @@
+//! The private thread pool that all handles of a process share.
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::PerProcess;
+use crate::error::{Result, ensure, error};
+
+/// The most threads that [`set_threads`] accepts.
+pub const MAX_THREADS: usize = 1024;
+
+/// A thread that waits for a nested job runs others meanwhile, on the same stack.
+const STACK_BYTES: usize = 8 << 20;
+
+static POOL: PerProcess<Mutex<Option<Arc<ThreadPool>>>> = PerProcess::new();
+
+/// Sizes the pool; 0 means the process's CPU quota, the default. Calls in flight keep their threads.
+pub fn set_threads(count: usize) -> Result<()> {
+    ensure!(count <= MAX_THREADS, InvalidArgument, "{count} threads; the limit is {MAX_THREADS}");
+    let pool = start(count)?;
+    *POOL.get().lock() = Some(pool);
+    Ok(())
+}
+
+/// The size of the pool.
+pub fn threads() -> usize {
+    let pool = POOL.get().lock();
+    pool.as_ref().map_or_else(cpu_quota, |pool| pool.current_num_threads())
+}
+
+/// Runs `work` on the pool and waits. Parallel iterators inside it stay on the pool.
+pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = {
+        let mut slot = POOL.get().lock();
+        match &*slot {
+            Some(pool) => Arc::clone(pool),
+            None => Arc::clone(slot.insert(start(0)?)),
+        }
+    };
+    pool.install(work)
+}
+
+fn start(count: usize) -> Result<Arc<ThreadPool>> {
+    ThreadPoolBuilder::new()
+        .num_threads(if count == 0 { cpu_quota() } else { count })
+        .stack_size(STACK_BYTES)
+        .thread_name(|number| format!("relata-{number}"))
+        .build()
+        .map(Arc::new)
+        .map_err(|cause| error!(Io, "cannot start threads: {cause}"))
+}
+
+/// The standard library honours both the affinity mask and cgroup quotas.
+fn cpu_quota() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}

@@ -1,0 +1,102 @@
+//! Scored relations, and the evidence behind them.
+
+use std::sync::Arc;
+
+use super::Labels;
+
+/// An engine's answer for one bag.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// What `scores` refers to. All predictions of one call share it.
+    pub labels: Arc<Labels>,
+    /// One score from 0 to 1 for each label.
+    pub scores: Vec<f32>,
+    /// The position of the best label, the negative one included. `None` if the engine has nothing
+    /// to go on.
+    pub best: Option<usize>,
+    /// Why.
+    pub evidence: Evidence,
+}
+
+impl Prediction {
+    /// The name of the best label.
+    pub fn relation(&self) -> Option<&str> {
+        self.best.map(|best| self.labels.names()[best].as_str())
+    }
+
+    /// The score of the best label, or 0 if there is none.
+    pub fn score(&self) -> f32 {
+        self.best.map_or(0.0, |best| self.scores[best])
+    }
+
+    /// The position of the highest score; the first, if several tie.
+    pub(crate) fn highest(scores: &[f32]) -> Option<usize> {
+        (0..scores.len()).reduce(|best, next| if scores[next] > scores[best] { next } else { best })
+    }
+}
+
+/// How a prediction came about.
+///
+/// The nodes of a bag's Huffman tree are numbered: with `n` sentences, sentence `i` is node `i` and
+/// merge `j` makes node `n + j`. The last merge makes the root.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// One entry for each sentence of the bag, in the caller's order.
+    pub sentences: Vec<SentenceEvidence>,
+    /// The tree, from the first merge to the last. Empty if nothing was fused.
+    pub merges: Vec<Merge>,
+}
+
+impl Evidence {
+    /// Whether the bag was too large for the tree, so that only its heaviest sentences count.
+    pub fn reduced(&self) -> bool {
+        self.sentences.iter().any(|sentence| sentence.place == Place::LeftOut)
+    }
+
+    /// Whether any sentence was cut to fit the engine's window.
+    pub fn truncated(&self) -> bool {
+        self.sentences.iter().any(|sentence| sentence.truncated)
+    }
+}
+
+/// One sentence's part in a prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SentenceEvidence {
+    /// What this sentence alone scores for the prediction's best label.
+    pub score: f32,
+    /// The sum of its cosines with the bag's distinct sentences, itself included.
+    pub weight: f32,
+    /// Where it stands in the tree.
+    pub place: Place,
+    /// Whether some of its text was cut. The entities never are.
+    pub truncated: bool,
+}
+
+/// Where a sentence stands in its bag's tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// It counts, this many merges below the root. The depth is 0 if nothing was fused.
+    Leaf {
+        /// The number of merges between it and the root.
+        depth: usize,
+    },
+    /// It has the same tokens as an earlier sentence, which stands for both.
+    Duplicate {
+        /// That sentence's position in the bag.
+        of: usize,
+    },
+    /// It was among the lightest of a bag too large for the tree.
+    LeftOut,
+}
+
+/// Two nodes of the tree becoming one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Merge {
+    /// The node that is taken whole.
+    pub heavy: usize,
+    /// The node that is scaled by α.
+    pub light: usize,
+}
