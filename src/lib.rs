@@ -4,10 +4,12 @@ mod backend;
 mod error;
 pub mod formats;
 pub mod metrics;
+pub mod model;
 pub mod runtime;
 pub mod text;
 
 pub use backend::{Architecture, Device, Fusion, Placement, Pooling, cuda_devices};
 pub use error::{Error, ErrorKind, Result};
+pub use model::Model;
 pub use runtime::Cancel;
 pub use text::{Entity, Instance, Labels, Prediction, Span};

@@ -221,7 +221,7 @@ impl<T> Layer<T> {
 }
 
 impl<T> Linear<T> {
-    fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Linear<U> {
+    pub fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Linear<U> {
         Linear { weight: convert(&self.weight), bias: convert(&self.bias) }
     }
 }

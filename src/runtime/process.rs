@@ -30,6 +30,31 @@ impl Owner {
     }
 }
 
+/// A value that only the process that made it can reach or drop.
+pub(crate) struct Owned<T> {
+    owner: Owner,
+    value: Option<T>,
+}
+
+impl<T> Owned<T> {
+    pub fn new(value: T) -> Self {
+        Self { owner: Owner::current(), value: Some(value) }
+    }
+
+    pub fn get(&self) -> Result<&T> {
+        self.owner.check()?;
+        Ok(self.value.as_ref().expect("taken only when dropped"))
+    }
+}
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        if !self.owner.is_current() {
+            std::mem::forget(self.value.take());
+        }
+    }
+}
+
 /// A global that each process makes afresh. A child leaks its parent's, which it cannot safely drop.
 pub(crate) struct PerProcess<T> {
     slot: AtomicPtr<(Owner, T)>,

@@ -1,0 +1,136 @@
+//! A bag in the order that a backend needs, and its scores back in the caller's order.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Marker;
+use crate::backend::{BagScores, Sentence};
+use crate::error::{Result, ensure};
+use crate::text::{
+    Evidence, Instance, Labels, Merge, Place, Prediction, SentenceEvidence, check_bag,
+};
+
+/// What orders a bag's sentences, so that the caller's order cannot decide a tie in the tree.
+pub(super) fn order_key(ids: &[u32]) -> u64 {
+    xxh3_64(bytemuck::cast_slice(ids))
+}
+
+/// A bag's distinct members in order of content.
+pub(super) struct Arrangement {
+    /// For each distinct member, the caller's position of its first copy.
+    pub distinct: Vec<usize>,
+    /// For each of the caller's members, its position in `distinct`.
+    ranks: Vec<usize>,
+}
+
+impl Arrangement {
+    pub fn new(contents: &[impl Ord]) -> Self {
+        let mut order: Vec<usize> = (0..contents.len()).collect();
+        order.sort_by_key(|&member| &contents[member]);
+        let (mut distinct, mut ranks) = (Vec::new(), vec![0; contents.len()]);
+        for copies in order.chunk_by(|&a, &b| contents[a] == contents[b]) {
+            copies.iter().for_each(|&copy| ranks[copy] = distinct.len());
+            distinct.push(copies[0]);
+        }
+        Self { distinct, ranks }
+    }
+
+    /// `truncated` tells, by the caller's position, whether a sentence was cut.
+    pub fn prediction(
+        &self,
+        scores: BagScores,
+        labels: &Arc<Labels>,
+        truncated: impl Fn(usize) -> bool,
+    ) -> Result<Prediction> {
+        let BagScores { fused, sentences, weights, merges } = scores;
+        for values in [&fused, &sentences, &weights] {
+            check_finite(values)?;
+        }
+        let best = Prediction::highest(&fused).expect("a model has labels");
+        let depths = depths(self.distinct.len(), &merges);
+        let sentence = |(position, &rank): (usize, &usize)| SentenceEvidence {
+            score: sentences[rank * fused.len() + best],
+            weight: weights[rank],
+            place: match (self.distinct[rank], depths[rank]) {
+                (first, _) if first != position => Place::Duplicate { of: first },
+                (_, Some(depth)) => Place::Leaf { depth },
+                (_, None) => Place::LeftOut,
+            },
+            truncated: truncated(position),
+        };
+        let renumber = |node: usize| match self.distinct.get(node) {
+            Some(&position) => position,
+            None => node - self.distinct.len() + self.ranks.len(),
+        };
+        let evidence = Evidence {
+            sentences: self.ranks.iter().enumerate().map(sentence).collect(),
+            merges: (merges.iter())
+                .map(|merge| Merge { heavy: renumber(merge.heavy), light: renumber(merge.light) })
+                .collect(),
+        };
+        Ok(Prediction { labels: Arc::clone(labels), scores: fused, best: Some(best), evidence })
+    }
+}
+
+/// NaN compares as false, so it would otherwise read as "no relation".
+pub(super) fn check_finite(values: &[f32]) -> Result<()> {
+    let finite = values.iter().all(|value| value.is_finite());
+    ensure!(finite, Numeric, "the model's arithmetic overflowed on this input");
+    Ok(())
+}
+
+/// Each node's distance from the root; `None` outside the tree. With no tree, every sentence counts.
+fn depths(sentences: usize, merges: &[Merge]) -> Vec<Option<usize>> {
+    if merges.is_empty() {
+        return vec![Some(0); sentences];
+    }
+    let mut depths = vec![None; sentences + merges.len()];
+    for (number, merge) in merges.iter().enumerate().rev() {
+        let below = Some(depths[sentences + number].unwrap_or(0) + 1);
+        (depths[merge.heavy], depths[merge.light]) = (below, below);
+    }
+    depths
+}
+
+/// A tokenised bag.
+pub(crate) struct TokenBag {
+    /// Its distinct sentences, in order of content.
+    pub sentences: Vec<Sentence>,
+    arrangement: Arrangement,
+    truncated: Vec<bool>,
+}
+
+impl TokenBag {
+    pub fn new(marker: &Marker, instances: &[Instance]) -> Result<Self> {
+        check_bag(instances.len())?;
+        let marked: Vec<_> = instances.par_iter().map(|instance| marker.mark(instance)).collect();
+        let locate = |(position, marked): (usize, Result<_>)| match instances.len() {
+            1 => marked,
+            _ => marked.map_err(|error| error.within(format_args!("sentence {position}"))),
+        };
+        let marked: Vec<_> = marked.into_iter().enumerate().map(locate).collect::<Result<_>>()?;
+        let contents: Vec<_> =
+            marked.iter().map(|one| (order_key(&one.sentence.ids), &one.sentence)).collect();
+        let arrangement = Arrangement::new(&contents);
+        Ok(Self {
+            sentences: arrangement
+                .distinct
+                .iter()
+                .map(|&first| marked[first].sentence.clone())
+                .collect(),
+            truncated: marked.iter().map(|one| one.truncated).collect(),
+            arrangement,
+        })
+    }
+
+    /// The same for any bag with the same sentences.
+    pub fn key(&self) -> u64 {
+        self.sentences.iter().fold(0, |key, sentence| key ^ order_key(&sentence.ids))
+    }
+
+    pub(super) fn prediction(&self, scores: BagScores, labels: &Arc<Labels>) -> Result<Prediction> {
+        self.arrangement.prediction(scores, labels, |position| self.truncated[position])
+    }
+}

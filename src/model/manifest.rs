@@ -1,0 +1,174 @@
+//! `manifest.json`: everything about a model but its weights and its vocabulary.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::files::{damaged, read_json};
+use crate::backend::{Architecture, Fusion, MAX_LEAVES, Pooling};
+use crate::error::{Result, ensure};
+use crate::text::Labels;
+
+/// The version of the model folder that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+const FORMAT: &str = "relata-model";
+
+/// The six markers, and a token for each entity.
+const MIN_WINDOW: usize = 8;
+
+/// A model's settings, as stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The labels, in the order of the relation queries.
+    pub labels: Vec<String>,
+    /// The one that means "no relation".
+    pub negative: Option<String>,
+    /// The encoder's size.
+    pub encoder: Architecture,
+    /// The tokens put around the text and its entities.
+    pub markers: Markers,
+    /// The most tokens of a sentence, markers included.
+    pub window: usize,
+    /// Which hidden states make a sentence's vector.
+    pub pooling: Pooling,
+    /// `None` for a model trained on single sentences.
+    pub fusion: Option<Fusion>,
+    /// What `train` saw and chose; `None` for a model from elsewhere.
+    pub training: Option<Training>,
+}
+
+/// Token ids. They are put in by role, so no text can pass for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Markers {
+    /// Before and after the whole text: BERT's `[CLS]` and `[SEP]`.
+    pub text: [u32; 2],
+    /// Before and after the head.
+    pub head: [u32; 2],
+    /// Before and after the tail.
+    pub tail: [u32; 2],
+}
+
+/// A record of a training run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Training {
+    /// The bags that were learned from.
+    pub examples: usize,
+    /// The bags that were held out to pick the epoch.
+    pub validation_examples: usize,
+    /// Whether the head came before the tail in every sentence.
+    pub head_first: bool,
+    /// The seed of all randomness.
+    pub seed: u64,
+    /// The encoder's peak learning rate.
+    pub rate: f32,
+    /// Bags in a step.
+    pub batch: usize,
+    /// The epochs that were run.
+    pub epochs: usize,
+    /// The epoch whose weights were kept, from 1.
+    pub best_epoch: usize,
+    /// Its AUC on the held-out bags.
+    pub validation_auc: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Versioned<'a> {
+    format: &'static str,
+    version: u32,
+    #[serde(flatten)]
+    manifest: &'a Manifest,
+}
+
+impl Manifest {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        Self::from_json(read_json(path)?).map_err(|error| error.within(path.display()))
+    }
+
+    fn from_json(mut json: Value) -> Result<Self> {
+        let mut take =
+            |key| json.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
+        ensure!(take("format") == FORMAT, Damaged, "`format` is not {FORMAT:?}");
+        let version = take("version");
+        ensure!(
+            version == FORMAT_VERSION,
+            Unsupported,
+            "format version {version}; this release reads version {FORMAT_VERSION}"
+        );
+        let manifest: Self = serde_json::from_value(json).map_err(damaged)?;
+        manifest.check().map_err(damaged)?;
+        Ok(manifest)
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        let versioned = Versioned { format: FORMAT, version: FORMAT_VERSION, manifest: self };
+        serde_json::to_string_pretty(&versioned).expect("plain data") + "\n"
+    }
+
+    pub(crate) fn label_set(&self) -> Result<Labels> {
+        Labels::new(self.labels.clone(), self.negative.as_deref())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { encoder, markers, window, .. } = self;
+        check_architecture(encoder)?;
+        ensure!(!self.label_set()?.names().is_empty(), InvalidArgument, "there are no labels");
+        ensure!(
+            (MIN_WINDOW..=encoder.positions).contains(window),
+            InvalidArgument,
+            "the window is {window} tokens; this encoder takes {MIN_WINDOW} to {}",
+            encoder.positions
+        );
+        for id in [markers.text, markers.head, markers.tail].concat() {
+            ensure!(
+                (id as usize) < encoder.vocabulary,
+                InvalidArgument,
+                "marker {id} is past the vocabulary"
+            );
+        }
+        if let Some(Fusion { alpha, leaves }) = self.fusion {
+            ensure!(
+                alpha > 0.0 && alpha <= 1.0,
+                InvalidArgument,
+                "alpha is {alpha}; it must be above 0 and at most 1"
+            );
+            ensure!(
+                (2..=MAX_LEAVES).contains(&leaves),
+                InvalidArgument,
+                "a tree of {leaves} leaves; it must have 2 to {MAX_LEAVES}"
+            );
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_architecture(encoder: &Architecture) -> Result<()> {
+    let Architecture { hidden, heads, epsilon, .. } = *encoder;
+    for (name, size, limit) in [
+        ("vocab_size", encoder.vocabulary, 1 << 24),
+        ("hidden_size", hidden, 1 << 14),
+        ("num_hidden_layers", encoder.layers, 1 << 8),
+        ("num_attention_heads", heads, 1 << 10),
+        ("intermediate_size", encoder.intermediate, 1 << 16),
+        ("max_position_embeddings", encoder.positions, 1 << 16),
+        ("type_vocab_size", encoder.token_types, 1 << 10),
+    ] {
+        ensure!(
+            (1..=limit).contains(&size),
+            Unsupported,
+            "{name} is {size}; it must be 1 to {limit}"
+        );
+    }
+    ensure!(
+        hidden % heads == 0,
+        Damaged,
+        "{heads} attention heads do not divide hidden_size {hidden}"
+    );
+    ensure!((0.0..1.0).contains(&epsilon), Damaged, "layer_norm_eps is {epsilon}");
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! An instance as token ids: markers around its entities, and a window around both (equation 1).
+
+use std::cmp::Reverse;
+
+use super::vocabulary::Vocabulary;
+use super::{Manifest, Markers};
+use crate::backend::{Pooling, Sentence};
+use crate::error::{Result, ensure};
+use crate::text::Instance;
+
+/// Text further than this many bytes a token from an entity cannot reach the window, so it is not
+/// tokenised.
+const BYTES_PER_TOKEN: usize = 64;
+
+pub(crate) struct Marker {
+    vocabulary: Vocabulary,
+    markers: Markers,
+    window: usize,
+    pooling: Pooling,
+}
+
+pub(crate) struct Marked {
+    pub sentence: Sentence,
+    pub truncated: bool,
+}
+
+/// One end of an entity.
+struct Edge {
+    at: usize,
+    /// 0 for the head, 1 for the tail.
+    entity: usize,
+    opens: bool,
+}
+
+impl Marker {
+    pub fn new(vocabulary: Vocabulary, manifest: &Manifest) -> Self {
+        let Manifest { markers, window, pooling, .. } = *manifest;
+        Self { vocabulary, markers, window, pooling }
+    }
+
+    pub fn mark(&self, instance: &Instance) -> Result<Marked> {
+        let instance = instance.normalized();
+        let (text, edges) = (instance.text(), edges(&instance));
+        let cuts = [0, edges[0].at, edges[1].at, edges[2].at, edges[3].at, text.len()];
+        let mut pieces: [Vec<u32>; 5] = Default::default();
+        let mut clipped = [false; 5];
+        for (number, cut) in cuts.windows(2).enumerate() {
+            (pieces[number], clipped[number]) = self.tokenise_ends(&text[cut[0]..cut[1]])?;
+        }
+
+        // Where the entities overlap, the middle piece belongs to both.
+        let overlap = edges[1].opens;
+        let named: &[usize] = if overlap { &[1, 2, 3] } else { &[1, 3] };
+        let fixed = 6 + named.iter().map(|&piece| pieces[piece].len()).sum::<usize>();
+        ensure!(
+            fixed <= self.window && !named.iter().any(|&piece| clipped[piece]),
+            Limit,
+            "the two entities alone do not fit the model's window of {} tokens",
+            self.window
+        );
+        let [before, _, middle, _, after] = &mut pieces;
+        let between = if overlap { &mut Vec::new() } else { middle };
+        let truncated = fit(before, between, after, self.window - fixed) || clipped.contains(&true);
+
+        let (mut ids, mut starts) = (vec![self.markers.text[0]], vec![0; 2]);
+        for (piece, Edge { entity, opens, .. }) in pieces.iter().zip(edges) {
+            ids.extend(piece);
+            if opens {
+                starts[entity] = ids.len();
+            }
+            ids.push([self.markers.head, self.markers.tail][entity][usize::from(!opens)]);
+        }
+        ids.extend(&pieces[4]);
+        ids.push(self.markers.text[1]);
+        let pooled = match self.pooling {
+            Pooling::Entities => starts,
+            Pooling::Cls => vec![0],
+        };
+        Ok(Marked { sentence: Sentence { ids, pooled }, truncated })
+    }
+
+    /// The ids of `text`, or of its two ends if it is very long, and whether it was.
+    fn tokenise_ends(&self, text: &str) -> Result<(Vec<u32>, bool)> {
+        let reach = self.window * BYTES_PER_TOKEN;
+        if text.len() <= 2 * reach {
+            return Ok((self.vocabulary.ids(text)?, false));
+        }
+        let mut ids = self.vocabulary.ids(&text[..text.floor_char_boundary(reach)])?;
+        ids.extend(self.vocabulary.ids(&text[text.ceil_char_boundary(text.len() - reach)..])?);
+        Ok((ids, true))
+    }
+}
+
+/// The four edges in text order. Where they coincide, entities close before others open, and one
+/// that contains the other stays outside it.
+fn edges(instance: &Instance) -> [Edge; 4] {
+    let spans = [instance.head().span, instance.tail().span];
+    let (outer, inner) = match spans.map(|span| (span.start, Reverse(span.end))) {
+        [head, tail] if head <= tail => (0, 1),
+        _ => (1, 0),
+    };
+    let open = |entity: usize| Edge { at: spans[entity].start, entity, opens: true };
+    let close = |entity: usize| Edge { at: spans[entity].end, entity, opens: false };
+    let mut edges = [close(inner), close(outer), open(outer), open(inner)];
+    edges.sort_by_key(|edge| edge.at);
+    edges
+}
+
+/// Cuts the context down to `room` tokens, those furthest from the entities first. What lies between
+/// them says the most, so it may take three quarters. True if anything was cut.
+fn fit(before: &mut Vec<u32>, between: &mut Vec<u32>, after: &mut Vec<u32>, room: usize) -> bool {
+    let outside = before.len() + after.len();
+    if outside + between.len() <= room {
+        return false;
+    }
+    let kept = between.len().min(room - outside.min(room / 4));
+    between.drain(kept.div_ceil(2)..between.len() - kept / 2);
+    let room = room - kept;
+    let kept = before.len().min((room / 2).max(room.saturating_sub(after.len())));
+    before.drain(..before.len() - kept);
+    after.truncate(room - kept);
+    true
+}

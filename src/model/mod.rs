@@ -1,0 +1,22 @@
+//! The HFMRE engine: BERT, then a Huffman tree over each bag's sentences, then relation queries.
+
+mod bag;
+mod checkpoint;
+mod files;
+mod layout;
+mod manifest;
+mod marking;
+mod pretrained;
+mod scoring;
+mod tensors;
+mod vectors;
+mod vocabulary;
+
+pub(crate) use bag::TokenBag;
+pub(crate) use checkpoint::{Checkpoint, Destination};
+pub(crate) use layout::{Slot, layout};
+pub use manifest::{FORMAT_VERSION, Manifest, Markers, Training};
+pub(crate) use marking::Marker;
+pub(crate) use pretrained::Pretrained;
+pub use scoring::Model;
+pub use vectors::{MAX_COSINE_VECTORS, SentenceVector, VectorBag};

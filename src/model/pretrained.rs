@@ -1,0 +1,63 @@
+//! A pretrained BERT in Hugging Face's layout, which training starts from.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::checkpoint::WEIGHTS;
+use super::files::{damaged, read_json};
+use super::layout::{encoder_layout, linear};
+use super::manifest::check_architecture;
+use super::tensors::TensorFile;
+use super::vocabulary::Vocabulary;
+use crate::backend::{Architecture, Encoder, Linear, Tensor};
+use crate::error::{Result, ensure};
+
+pub(crate) struct Pretrained {
+    pub architecture: Architecture,
+    pub vocabulary: Vocabulary,
+    pub encoder: Encoder<Tensor>,
+    /// BERT's own layer over `[CLS]`, if the checkpoint kept it.
+    pub pooler: Option<Linear<Tensor>>,
+}
+
+impl Pretrained {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let config = folder.join("config.json");
+        let architecture =
+            architecture(read_json(&config)?).map_err(|error| error.within(config.display()))?;
+        ensure!(
+            folder.join(WEIGHTS).exists(),
+            Unsupported,
+            "{}: no {WEIGHTS}; `save_pretrained` in transformers writes one from other formats",
+            folder.display()
+        );
+        let file = TensorFile::open(&folder.join(WEIGHTS))?;
+        let pooler = linear("bert.pooler.dense", architecture.hidden, architecture.hidden);
+        let (encoder, pooler) = file.read_all(|mut read| {
+            let encoder = encoder_layout(&architecture).map(&mut read);
+            (encoder, file.has(&pooler.weight).then(|| pooler.map(&mut read)))
+        })?;
+        let vocabulary = Vocabulary::read(folder, architecture.vocabulary)?;
+        Ok(Self { architecture, vocabulary, encoder, pooler })
+    }
+}
+
+fn architecture(config: Value) -> Result<Architecture> {
+    for (key, supported) in [
+        ("model_type", Value::from("bert")),
+        ("hidden_act", "gelu".into()),
+        ("position_embedding_type", "absolute".into()),
+        ("is_decoder", false.into()),
+    ] {
+        let value = &config[key];
+        ensure!(
+            value.is_null() || *value == supported,
+            Unsupported,
+            "{key} is {value}; only {supported} is supported"
+        );
+    }
+    let architecture = serde_json::from_value(config).map_err(damaged)?;
+    check_architecture(&architecture)?;
+    Ok(architecture)
+}

@@ -1,0 +1,149 @@
+//! A loaded model, and batches of bags through it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Checkpoint, Manifest, Marker, TokenBag};
+use crate::backend::{self, Backend, Device, Network, Placement, Sentence, split_by_size};
+use crate::error::{Result, ensure};
+use crate::runtime::{Cancel, Owned, on_pool};
+use crate::text::{Instance, Labels, Prediction};
+
+/// Sentences tokenised and sent to the backend together. It bounds a call's working memory.
+pub(super) const BATCH_SENTENCES: usize = 4096;
+
+/// A trained HFMRE model on one device. Any number of threads may share it.
+///
+/// A call takes a batch. The outer `Result` is the call's; the inner ones are the items', so that
+/// one bad item does not cost the others their answers.
+pub struct Model {
+    pub(super) manifest: Manifest,
+    pub(super) labels: Arc<Labels>,
+    pub(super) marker: Marker,
+    backend: Owned<Box<dyn Backend>>,
+    placement: Placement,
+}
+
+impl Model {
+    /// Loads a model folder.
+    pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
+        let folder = folder.as_ref();
+        let model = on_pool(|| Self::new(Checkpoint::read(folder)?, device))?;
+        let Placement { device, reason } = &model.placement;
+        log::info!("{} runs on {device}: {reason}", folder.display());
+        Ok(model)
+    }
+
+    pub(crate) fn new(checkpoint: Checkpoint, device: Device) -> Result<Self> {
+        let Checkpoint { manifest, vocabulary, weights } = checkpoint;
+        let Manifest { encoder: architecture, pooling, fusion, .. } = manifest;
+        let (backend, placement) =
+            backend::open(device, Network { architecture, pooling, fusion, weights })?;
+        Ok(Self {
+            labels: Arc::new(manifest.label_set()?),
+            marker: Marker::new(vocabulary, &manifest),
+            backend: Owned::new(backend),
+            manifest,
+            placement,
+        })
+    }
+
+    /// The model's settings.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The labels that it scores.
+    pub fn labels(&self) -> &Arc<Labels> {
+        &self.labels
+    }
+
+    /// Where it runs, and why.
+    pub fn placement(&self) -> &Placement {
+        &self.placement
+    }
+
+    /// Scores each bag, or each lone [`Instance`]. A bag's scores do not depend on the others, on
+    /// the order of its sentences or on the number of threads.
+    pub fn score(
+        &self,
+        bags: &[impl AsRef<[Instance]> + Sync],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let bags: Vec<&[Instance]> = bags.iter().map(AsRef::as_ref).collect();
+        self.with_backend(|backend| {
+            let mut predictions = Vec::with_capacity(bags.len());
+            for batch in split_by_size(&bags, BATCH_SENTENCES, |bag| bag.len()) {
+                cancel.check()?;
+                let tokenised =
+                    batch.par_iter().map(|bag| TokenBag::new(&self.marker, bag)).collect();
+                let run = |bags: &[&TokenBag]| {
+                    let sizes: Vec<_> = bags.iter().map(|bag| bag.sentences.len()).collect();
+                    let sentences: Vec<_> =
+                        bags.iter().flat_map(|bag| &bag.sentences).cloned().collect();
+                    backend.score(&sentences, &sizes, cancel)
+                };
+                predictions.extend(answer_valid(tokenised, run, |bag, scores| {
+                    bag.prediction(scores, &self.labels)
+                })?);
+            }
+            Ok(predictions)
+        })
+    }
+
+    /// The token ids that the encoder sees for `instance`, markers included.
+    pub fn tokens(&self, instance: &Instance) -> Result<Vec<u32>> {
+        self.with_backend(|_| Ok(self.marker.mark(instance)?.sentence.ids))
+    }
+
+    /// The encoder's last layer for sequences of token ids: [`width`](Self::width) floats for each
+    /// token in turn. It is there to compare the encoder with another implementation.
+    pub fn hidden_states(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let encoder = &self.manifest.encoder;
+        for ids in sequences {
+            let fits = (1..=encoder.positions).contains(&ids.len());
+            ensure!(
+                fits,
+                InvalidInput,
+                "{} tokens; a sequence has 1 to {}",
+                ids.len(),
+                encoder.positions
+            );
+            let known = ids.iter().all(|&id| (id as usize) < encoder.vocabulary);
+            ensure!(known, InvalidInput, "a token id is past the vocabulary");
+        }
+        if sequences.is_empty() {
+            return Ok(Vec::new());
+        }
+        let pooled = vec![0; self.manifest.pooling.states()];
+        let sentences: Vec<_> = sequences
+            .iter()
+            .map(|ids| Sentence { ids: ids.clone(), pooled: pooled.clone() })
+            .collect();
+        self.with_backend(|backend| backend.hidden_states(&sentences, &Cancel::new()))
+    }
+
+    /// Model work runs only on the pool, which spares the caller's stack.
+    pub(super) fn with_backend<T: Send>(
+        &self,
+        work: impl FnOnce(&dyn Backend) -> Result<T> + Send,
+    ) -> Result<T> {
+        let backend = self.backend.get()?;
+        on_pool(|| work(backend.as_ref()))
+    }
+}
+
+/// Sends the valid items through `run` together, and leaves each error in its place.
+pub(super) fn answer_valid<Item, Output, Answer>(
+    items: Vec<Result<Item>>,
+    run: impl FnOnce(&[&Item]) -> Result<Vec<Output>>,
+    finish: impl Fn(Item, Output) -> Result<Answer>,
+) -> Result<Vec<Result<Answer>>> {
+    let valid: Vec<_> = items.iter().flatten().collect();
+    let mut outputs = if valid.is_empty() { Vec::new() } else { run(&valid)? }.into_iter();
+    let answer =
+        |item: Result<Item>| finish(item?, outputs.next().expect("one for each valid item"));
+    Ok(items.into_iter().map(answer).collect())
+}

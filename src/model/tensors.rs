@@ -1,0 +1,131 @@
+//! Safetensors files.
+//!
+//! They are read a tensor at a time and never mapped: a mapped file that someone cuts short would
+//! kill the host with SIGBUS.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use bytemuck::Pod;
+use half::{bf16, f16};
+use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView};
+
+use super::Slot;
+use super::files::damaged;
+use crate::backend::{Tensor, Weights};
+use crate::error::{Error, ErrorKind, Result, ensure, error};
+
+const _: () = assert!(cfg!(target_endian = "little"), "tensors are read as they lie in the file");
+
+/// The format's own limit.
+const MAX_HEADER_BYTES: u64 = 100_000_000;
+
+pub(crate) struct TensorFile {
+    file: File,
+    path: PathBuf,
+    tensors: Metadata,
+    data_start: u64,
+}
+
+impl TensorFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
+        let (tensors, data_start) =
+            read_header(&file).map_err(|error| error.within(path.display()))?;
+        Ok(Self { file, path: path.to_owned(), tensors, data_start })
+    }
+
+    /// Checkpoints differ in the `bert.` prefix, and old ones say `gamma` and `beta`.
+    fn find(&self, name: &str) -> Option<&TensorInfo> {
+        let old = name
+            .replace("LayerNorm.weight", "LayerNorm.gamma")
+            .replace("LayerNorm.bias", "LayerNorm.beta");
+        let spellings =
+            [name, &old].into_iter().flat_map(|name| [name, name.trim_start_matches("bert.")]);
+        spellings.into_iter().find_map(|name| self.tensors.info(name))
+    }
+
+    pub fn has(&self, slot: &Slot) -> bool {
+        self.find(&slot.name).is_some()
+    }
+
+    /// Reads the tensors that `map` asks for, or gives the first failure.
+    pub fn read_all<T>(&self, map: impl FnOnce(&mut dyn FnMut(&Slot) -> Tensor) -> T) -> Result<T> {
+        let mut failure = None;
+        let all = map(&mut |slot| {
+            let tensor = failure.is_none().then(|| self.read(slot));
+            tensor
+                .and_then(|tensor| tensor.map_err(|error| failure = Some(error)).ok())
+                .unwrap_or_default()
+        });
+        failure.map_or(Ok(all), |error: Error| Err(error.within(self.path.display())))
+    }
+
+    fn read(&self, Slot { name, shape }: &Slot) -> Result<Tensor> {
+        let info =
+            self.find(name).ok_or_else(|| error!(Damaged, "the tensor {name} is missing"))?;
+        ensure!(
+            info.shape == *shape,
+            Damaged,
+            "the tensor {name} has shape {:?}, but the model's sizes and labels call for {shape:?}",
+            info.shape
+        );
+        let values: Vec<f32> = match info.dtype {
+            Dtype::F32 => self.elements(info)?,
+            Dtype::F16 => self.elements(info)?.into_iter().map(f16::to_f32).collect(),
+            Dtype::BF16 => self.elements(info)?.into_iter().map(bf16::to_f32).collect(),
+            other => {
+                return Err(error!(
+                    Unsupported,
+                    "the tensor {name} is {other}, not F32, F16 or BF16"
+                ));
+            }
+        };
+        let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
+        ensure!(finite, Damaged, "the tensor {name} holds NaN or infinity");
+        let columns = shape[shape.len() - 1];
+        Ok(Tensor::new(values.len() / columns, columns, values))
+    }
+
+    fn elements<T: Pod>(&self, info: &TensorInfo) -> Result<Vec<T>> {
+        let mut elements = vec![T::zeroed(); info.shape.iter().product()];
+        let start = self.data_start + info.data_offsets.0 as u64;
+        self.file.read_exact_at(bytemuck::cast_slice_mut(&mut elements), start).map_err(io)?;
+        Ok(elements)
+    }
+}
+
+/// Once this passes, every tensor lies within the file, so its size is safe to allocate.
+fn read_header(file: &File) -> Result<(Metadata, u64)> {
+    let size = file.metadata().map_err(io)?.len();
+    let mut length = [0; 8];
+    ensure!(size >= 8, Damaged, "the file is cut off");
+    file.read_exact_at(&mut length, 0).map_err(io)?;
+    let length = u64::from_le_bytes(length);
+    ensure!(length <= MAX_HEADER_BYTES, Damaged, "not a safetensors file");
+    ensure!(length <= size - 8, Damaged, "the file is cut off");
+    let mut header = vec![0; length as usize];
+    file.read_exact_at(&mut header, 8).map_err(io)?;
+    let tensors: Metadata = serde_json::from_slice(&header).map_err(damaged)?;
+    let (present, needed) = (size - 8 - length, tensors.data_len() as u64);
+    ensure!(
+        present >= needed,
+        Damaged,
+        "the file is cut off: {present} bytes of weights out of {needed}"
+    );
+    Ok((tensors, 8 + length))
+}
+
+fn io(cause: std::io::Error) -> Error {
+    Error::new(ErrorKind::Io, cause)
+}
+
+pub(super) fn to_bytes(layout: &Weights<Slot>, weights: &Weights<Tensor>) -> Vec<u8> {
+    let views = layout.list().into_iter().zip(weights.list()).map(|(slot, tensor)| {
+        let view =
+            TensorView::new(Dtype::F32, slot.shape.clone(), bytemuck::cast_slice(&tensor.values));
+        (&slot.name, view.expect("the weights follow the layout"))
+    });
+    safetensors::serialize(views, None).expect("the weights follow the layout")
+}

@@ -1,0 +1,153 @@
+//! The model's stages one at a time, for callers that store sentence vectors.
+
+use rayon::prelude::*;
+
+use super::Model;
+use super::bag::{Arrangement, check_finite, order_key};
+use super::marking::Marked;
+use super::scoring::{BATCH_SENTENCES, answer_valid};
+use crate::backend::split_by_size;
+use crate::error::{Result, ensure};
+use crate::runtime::Cancel;
+use crate::text::{Instance, Prediction, check_bag};
+
+/// The most vectors of one cosine matrix.
+pub const MAX_COSINE_VECTORS: usize = 16_384;
+
+/// One instance, encoded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SentenceVector {
+    /// [`Model::width`] floats from -1 to 1.
+    pub values: Vec<f32>,
+    /// A hash of its token ids. Store it with the vector: see [`VectorBag::keys`].
+    pub key: u64,
+    /// Whether some of the text was cut to fit the window.
+    pub truncated: bool,
+}
+
+/// Sentence vectors about one ordered pair of entities.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorBag<'a> {
+    /// The vectors, end to end.
+    pub values: &'a [f32],
+    /// Each vector's [`SentenceVector::key`]. With them, the bag scores exactly as its sentences
+    /// do. Without them, a hash of each vector decides the ties in the tree instead.
+    pub keys: Option<&'a [u64]>,
+}
+
+impl Model {
+    /// The number of floats in a sentence vector.
+    pub fn width(&self) -> usize {
+        self.manifest.encoder.hidden
+    }
+
+    /// The vector of each instance.
+    pub fn encode(
+        &self,
+        instances: &[Instance],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<SentenceVector>>> {
+        self.with_backend(|backend| {
+            let mut vectors = Vec::with_capacity(instances.len());
+            for batch in instances.chunks(BATCH_SENTENCES) {
+                cancel.check()?;
+                let marked = batch.par_iter().map(|instance| self.marker.mark(instance)).collect();
+                let run = |marked: &[&Marked]| {
+                    let sentences: Vec<_> = marked.iter().map(|one| one.sentence.clone()).collect();
+                    Ok(backend
+                        .encode(&sentences, cancel)?
+                        .chunks(self.width())
+                        .map(Vec::from)
+                        .collect())
+                };
+                vectors.extend(answer_valid(
+                    marked,
+                    run,
+                    |Marked { sentence, truncated }, values: Vec<f32>| {
+                        check_finite(&values)?;
+                        Ok(SentenceVector { values, key: order_key(&sentence.ids), truncated })
+                    },
+                )?);
+            }
+            Ok(vectors)
+        })
+    }
+
+    /// The cosine of every pair of `vectors`, row by row. A zero vector's cosines are all 0.
+    pub fn cosines(&self, vectors: &[f32], cancel: &Cancel) -> Result<Vec<f32>> {
+        let count = vectors.len() / self.width();
+        ensure!(
+            count <= MAX_COSINE_VECTORS,
+            Limit,
+            "{count} vectors; the limit is {MAX_COSINE_VECTORS}"
+        );
+        self.check_vectors(vectors)?;
+        self.with_backend(|backend| {
+            if count == 0 { Ok(Vec::new()) } else { backend.cosines(vectors, cancel) }
+        })
+    }
+
+    /// Fuses and scores each bag of vectors. A model trained on single sentences refuses.
+    pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
+        ensure!(
+            self.manifest.fusion.is_some(),
+            Unsupported,
+            "this model was trained without bags, so it cannot fuse vectors"
+        );
+        let width = self.width();
+        self.with_backend(|backend| {
+            let mut predictions = Vec::with_capacity(bags.len());
+            for batch in split_by_size(bags, BATCH_SENTENCES, |bag| bag.values.len() / width) {
+                cancel.check()?;
+                let arranged =
+                    batch.par_iter().map(|bag| Ok((bag.values, self.arrange(bag)?))).collect();
+                let run = |bags: &[&(&[f32], Arrangement)]| {
+                    let sizes: Vec<_> =
+                        bags.iter().map(|(_, order)| order.distinct.len()).collect();
+                    let vectors = bags.iter().flat_map(|(values, order)| {
+                        order
+                            .distinct
+                            .iter()
+                            .flat_map(move |first| &values[first * width..][..width])
+                    });
+                    backend.fuse(&vectors.copied().collect::<Vec<_>>(), &sizes, cancel)
+                };
+                predictions.extend(answer_valid(arranged, run, |(_, order), scores| {
+                    order.prediction(scores, &self.labels, |_| false)
+                })?);
+            }
+            Ok(predictions)
+        })
+    }
+
+    fn arrange(&self, &VectorBag { values, keys }: &VectorBag) -> Result<Arrangement> {
+        self.check_vectors(values)?;
+        let vectors = bytemuck::cast_slice::<f32, u32>(values).chunks(self.width());
+        check_bag(vectors.len())?;
+        if let Some(keys) = keys {
+            ensure!(
+                keys.len() == vectors.len(),
+                InvalidInput,
+                "{} keys for {} vectors",
+                keys.len(),
+                vectors.len()
+            );
+        }
+        let content =
+            |(at, bits): (usize, _)| (keys.map_or_else(|| order_key(bits), |keys| keys[at]), bits);
+        Ok(Arrangement::new(&vectors.enumerate().map(content).collect::<Vec<_>>()))
+    }
+
+    fn check_vectors(&self, values: &[f32]) -> Result<()> {
+        let (length, width) = (values.len(), self.width());
+        ensure!(
+            length % width == 0,
+            InvalidInput,
+            "{length} floats are not whole vectors of {width}"
+        );
+        let finite = values.iter().all(|value| value.is_finite());
+        ensure!(finite, InvalidInput, "a vector holds NaN or infinity");
+        Ok(())
+    }
+}
