@@ -75,6 +75,19 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Sends the valid items through `run` together, and leaves each error in its place.
+pub(crate) fn answer_valid<Item, Output, Answer>(
+    items: Vec<Result<Item>>,
+    run: impl FnOnce(&[&Item]) -> Result<Vec<Output>>,
+    finish: impl Fn(Item, Output) -> Result<Answer>,
+) -> Result<Vec<Result<Answer>>> {
+    let valid: Vec<_> = items.iter().flatten().collect();
+    let mut outputs = if valid.is_empty() { Vec::new() } else { run(&valid)? }.into_iter();
+    let answer =
+        |item: Result<Item>| finish(item?, outputs.next().expect("one for each valid item"));
+    Ok(items.into_iter().map(answer).collect())
+}
+
 /// `error!(Kind, "format", ..)` makes an [`Error`].
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {

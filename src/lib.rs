@@ -1,14 +1,17 @@
 //! Relation extraction inside your own process.
 
 mod backend;
+mod engine;
 mod error;
 pub mod formats;
 pub mod metrics;
 pub mod model;
 pub mod runtime;
 pub mod text;
+pub mod train;
 
 pub use backend::{Architecture, Device, Fusion, Placement, Pooling, cuda_devices};
+pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
 pub use runtime::Cancel;

@@ -15,7 +15,7 @@ pub use network::{Architecture, Fusion, Pooling};
 pub(crate) use network::{
     Embeddings, Encoder, Head, Layer, Linear, MAX_LEAVES, Network, Norm, Tensor, Weights,
 };
-pub(crate) use ops::{Attention, Dropout};
+pub(crate) use ops::{AdamStep, Attention, Dropout, Ops};
 
 use crate::error::Result;
 use crate::runtime::Cancel;

@@ -1,8 +1,9 @@
 //! Rows grouped by their pair of entities.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
-use super::{Row, Source};
+use super::{Row, Source, read_rows};
 use crate::error::Result;
 use crate::text::Instance;
 
@@ -17,6 +18,11 @@ impl Bag {
     /// What the file says about each instance. Never empty.
     pub fn sources(&self) -> &[Source] {
         &self.sources
+    }
+
+    /// The instances alone.
+    pub fn into_instances(self) -> Vec<Instance> {
+        self.instances
     }
 
     /// The true relations of all its rows; an error if a row has none.
@@ -41,9 +47,24 @@ impl AsRef<[Instance]> for Bag {
     }
 }
 
-/// Groups rows by (head id, tail id). Each bag stands where its first row stood, and each error
-/// keeps its place.
-pub fn group(rows: impl IntoIterator<Item = Result<Row>>) -> Vec<Result<Bag>> {
+/// The rows of some corpus files, streamed as bags of one, or else `grouped` by (head id, tail id).
+///
+/// A bag stands where its first row stood, and the error of a bad row keeps its place. Grouping
+/// holds all rows in memory.
+pub fn read_bags(
+    paths: &[impl AsRef<Path>],
+    grouped: bool,
+) -> Result<Box<dyn Iterator<Item = Result<Bag>> + Send>> {
+    let files: Vec<_> = paths.iter().map(|path| read_rows(path.as_ref())).collect::<Result<_>>()?;
+    let rows = files.into_iter().flatten();
+    Ok(if grouped {
+        Box::new(group(rows).into_iter())
+    } else {
+        Box::new(rows.map(|row| row.map(Bag::from)))
+    })
+}
+
+fn group(rows: impl Iterator<Item = Result<Row>>) -> Vec<Result<Bag>> {
     let mut bags: Vec<Result<Bag>> = Vec::new();
     let mut positions = HashMap::new();
     for row in rows {

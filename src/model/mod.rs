@@ -20,3 +20,4 @@ pub(crate) use marking::Marker;
 pub(crate) use pretrained::Pretrained;
 pub use scoring::Model;
 pub use vectors::{MAX_COSINE_VECTORS, SentenceVector, VectorBag};
+pub(crate) use vocabulary::Vocabulary;

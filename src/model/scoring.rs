@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Checkpoint, Manifest, Marker, TokenBag};
 use crate::backend::{self, Backend, Device, Network, Placement, Sentence, split_by_size};
-use crate::error::{Result, ensure};
+use crate::error::{Result, answer_valid, ensure};
 use crate::runtime::{Cancel, Owned, on_pool};
 use crate::text::{Instance, Labels, Prediction};
 
@@ -133,17 +133,4 @@ impl Model {
         let backend = self.backend.get()?;
         on_pool(|| work(backend.as_ref()))
     }
-}
-
-/// Sends the valid items through `run` together, and leaves each error in its place.
-pub(super) fn answer_valid<Item, Output, Answer>(
-    items: Vec<Result<Item>>,
-    run: impl FnOnce(&[&Item]) -> Result<Vec<Output>>,
-    finish: impl Fn(Item, Output) -> Result<Answer>,
-) -> Result<Vec<Result<Answer>>> {
-    let valid: Vec<_> = items.iter().flatten().collect();
-    let mut outputs = if valid.is_empty() { Vec::new() } else { run(&valid)? }.into_iter();
-    let answer =
-        |item: Result<Item>| finish(item?, outputs.next().expect("one for each valid item"));
-    Ok(items.into_iter().map(answer).collect())
 }

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::Model;
 use super::bag::{Arrangement, check_finite, order_key};
 use super::marking::Marked;
-use super::scoring::{BATCH_SENTENCES, answer_valid};
+use super::scoring::BATCH_SENTENCES;
 use crate::backend::split_by_size;
-use crate::error::{Result, ensure};
+use crate::error::{Result, answer_valid, ensure};
 use crate::runtime::Cancel;
 use crate::text::{Instance, Prediction, check_bag};
 

@@ -5,10 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_tensor::Matrix;
-use rten_tensor::prelude::*;
 use rten_vecmath::Softmax;
 
-use super::elementwise::drop_out;
+use super::elementwise::{dot, drop_out};
 use super::matmul::{product, view};
 use crate::backend::{Attention, Extent, Tensor};
 
@@ -75,6 +74,25 @@ impl<'a> Task<'a> {
     fn forward(&self) -> Tensor {
         product(view(&self.dropped(self.probabilities())), self.values(), 1.0, None)
     }
+
+    /// The attention weights are computed again: that costs less than storing them.
+    fn backward(&self, gradient: &'a Tensor) -> [Tensor; 3] {
+        let gradient = self.part(gradient, &self.extent.queries);
+        let probabilities = self.probabilities();
+        let values =
+            product(view(&self.dropped(probabilities.clone())).transposed(), gradient, 1.0, None);
+        let mut scores = self.dropped(product(gradient, self.values().transposed(), 1.0, None));
+        let rows = scores.values.chunks_exact_mut(scores.columns);
+        for (row, probabilities) in rows.zip(probabilities.values.chunks_exact(scores.columns)) {
+            let mean = dot(row, probabilities);
+            row.iter_mut()
+                .zip(probabilities)
+                .for_each(|(score, share)| *score = share * (*score - mean));
+        }
+        let queries = product(view(&scores), self.keys(), self.scale(), None);
+        let keys = product(view(&scores).transposed(), self.queries(), self.scale(), None);
+        [queries, keys, values]
+    }
 }
 
 pub(super) fn attend(attention: &Attention<Tensor>) -> Tensor {
@@ -84,5 +102,19 @@ pub(super) fn attend(attention: &Attention<Tensor>) -> Tensor {
     for (task, part) in tasks.iter().zip(&parts) {
         task.put(&mut out, &task.extent.queries, part);
     }
+    out
+}
+
+pub(super) fn attend_backward(attention: &Attention<Tensor>, gradient: &Tensor) -> [Tensor; 3] {
+    let tasks = Task::all(attention);
+    let parts: Vec<_> = tasks.par_iter().map(|task| task.backward(gradient)).collect();
+    let mut out = [attention.queries, attention.keys, attention.values]
+        .map(|input| Tensor::zeros(input.rows, input.columns));
+    out.par_iter_mut().enumerate().for_each(|(input, out)| {
+        for (task, parts) in tasks.iter().zip(&parts) {
+            let rows = if input == 0 { &task.extent.queries } else { &task.extent.keys };
+            task.put(out, rows, &parts[input]);
+        }
+    });
     out
 }

@@ -1,8 +1,11 @@
 //! Operations on each element or row alone.
 
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
 use rayon::prelude::*;
+use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Sigmoid, Tanh};
+use rten_vecmath::{Erf, Exp, Gelu, Sigmoid, Tanh};
 
 use crate::backend::{Dropout, Tensor};
 
@@ -47,6 +50,35 @@ pub(super) fn add_scaled(sum: &mut [f32], term: &[f32], scale: f32) {
         #[inline(always)]
         || sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += scale * term),
     );
+}
+
+pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    const LANES: usize = 16;
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    vectorized(
+        #[inline(always)]
+        || {
+            a.iter()
+                .zip(b)
+                .for_each(|(a, b)| (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]))
+        },
+    );
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+/// The derivative of the erf GELU: `Φ(x) + x φ(x)`.
+pub(super) struct GeluSlope;
+
+impl SimdUnaryOp<f32> for GeluSlope {
+    #[inline(always)]
+    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+        let ops = isa.f32();
+        let half = ops.splat(0.5);
+        let below = ops.mul_add(Erf::apply(isa, ops.mul(x, ops.splat(FRAC_1_SQRT_2))), half, half);
+        let bell = Exp::apply(isa, ops.mul(ops.mul(x, x), ops.splat(-0.5)));
+        ops.mul_add(ops.mul(x, ops.splat(FRAC_2_SQRT_PI * FRAC_1_SQRT_2 / 2.0)), bell, below)
+    }
 }
 
 /// Applies `dropout` to `values`, whose first element is number `first` of the mask.

@@ -73,12 +73,16 @@ impl CpuEncoder {
             add_scaled(row, token_types.row(0), 1.0);
             add_scaled(row, positions.row(position), 1.0);
         }
-        layer_norm(&mut x, norm, self.architecture.epsilon);
+        self.normalize(&mut x, norm);
         x
     }
 
+    fn normalize(&self, x: &mut Tensor, norm: &Norm<Tensor>) {
+        layer_norm(x, &norm.gain, &norm.bias, self.architecture.epsilon);
+    }
+
     fn transform(&self, layer: &CpuLayer, x: Tensor, packed: &Packed, keep: Keep) -> Tensor {
-        let Architecture { heads, epsilon, .. } = self.architecture;
+        let heads = self.architecture.heads;
         let (keys, values) =
             rayon::join(|| layer.key.apply(view(&x)), || layer.value.apply(view(&x)));
         let (mut x, extents) = match keep {
@@ -95,12 +99,12 @@ impl CpuEncoder {
             dropout: Dropout::NONE,
         });
         layer.attention_out.add_to(&mut x, view(&context));
-        layer_norm(&mut x, &layer.attention_norm, epsilon);
+        self.normalize(&mut x, &layer.attention_norm);
 
         let mut inner = layer.expand.apply(view(&x));
         gelu(&mut inner.values);
         layer.contract.add_to(&mut x, view(&inner));
-        layer_norm(&mut x, &layer.output_norm, epsilon);
+        self.normalize(&mut x, &layer.output_norm);
         x
     }
 }

@@ -9,8 +9,6 @@
 //!    nodes always weigh the same, 1 + cos, so their computed weights are not consulted.
 //! 5. A parent takes the place of its heavy child in the order.
 
-use rten_tensor::prelude::*;
-
 use super::matmul::{add_product, matrix};
 use crate::error::Result;
 use crate::runtime::Cancel;

@@ -3,7 +3,6 @@
 use rten_gemm::{
     BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedBMatrix,
 };
-use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, MatrixLayout};
 
 use crate::backend::{Linear, Tensor};

@@ -7,11 +7,13 @@ pub(crate) mod fusion;
 mod head;
 mod matmul;
 mod norm;
+mod ops;
 
 use rayon::prelude::*;
 
 use self::encoder::{CpuEncoder, Keep};
 use self::head::CpuHead;
+pub(crate) use self::ops::CpuOps;
 use super::{Backend, BagScores, Network, Sentence, Tensor};
 use crate::error::Result;
 use crate::runtime::Cancel;

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
-use crate::backend::{Norm, Tensor};
+use super::elementwise::{add_scaled, dot, vectorized};
+use crate::backend::Tensor;
 
 /// Rows in one thread's share.
 const ROWS: usize = 32;
@@ -17,16 +18,67 @@ fn moments(row: &[f32], epsilon: f32) -> (f32, f32) {
     (mean, if variance.is_finite() { (variance + epsilon).sqrt().recip() } else { f32::NAN })
 }
 
-pub(super) fn layer_norm(x: &mut Tensor, norm: &Norm<Tensor>, epsilon: f32) {
+pub(super) fn layer_norm(x: &mut Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) {
     x.values.par_chunks_mut(x.columns).with_min_len(ROWS).for_each(|row| {
         let (mean, scale) = moments(row, epsilon);
         let options = NormalizeOptions {
             pre_scale_bias: mean,
             scale,
-            element_scale: Some(&norm.gain.values),
+            element_scale: Some(&gain.values),
             bias: 0.0,
-            element_bias: Some(&norm.bias.values),
+            element_bias: Some(&bias.values),
         };
         Normalize::new_mut(row, options).dispatch();
     });
+}
+
+/// Turns `gradient` into that of `x`, and adds to `gain_gradient`.
+pub(super) fn layer_norm_backward(
+    gradient: &mut Tensor,
+    gain_gradient: &mut Tensor,
+    mut x: Tensor,
+    gain: &Tensor,
+    epsilon: f32,
+) {
+    let width = x.columns;
+    let blocks =
+        gradient.values.par_chunks_mut(ROWS * width).zip(x.values.par_chunks_mut(ROWS * width));
+    let block = |(gradients, rows): (&mut [f32], &mut [f32])| {
+        let mut sum = vec![0.0; width];
+        for (gradient, row) in gradients.chunks_exact_mut(width).zip(rows.chunks_exact_mut(width)) {
+            row_backward(gradient, &mut sum, row, &gain.values, epsilon);
+        }
+        sum
+    };
+    // Summed in block order, so that the threads' timing cannot change the result.
+    for sum in blocks.map(block).collect::<Vec<_>>() {
+        add_scaled(&mut gain_gradient.values, &sum, 1.0);
+    }
+}
+
+fn row_backward(
+    gradient: &mut [f32],
+    gain_gradient: &mut [f32],
+    row: &mut [f32],
+    gain: &[f32],
+    epsilon: f32,
+) {
+    let (mean, scale) = moments(row, epsilon);
+    vectorized(
+        #[inline(always)]
+        || {
+            for (((gradient, sum), value), gain) in
+                gradient.iter_mut().zip(gain_gradient).zip(&mut *row).zip(gain)
+            {
+                *value = (*value - mean) * scale;
+                *sum += *gradient * *value;
+                *gradient *= gain;
+            }
+        },
+    );
+    let shift = Sum::new(gradient).dispatch() / row.len() as f32;
+    let stretch = dot(gradient, row) / row.len() as f32;
+    for (gradient, value) in gradient.iter_mut().zip(row) {
+        *gradient = scale * (*gradient - shift - stretch * *value);
+    }
 }

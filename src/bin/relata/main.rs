@@ -1,1 +1,89 @@
-fn main() {}
+//! The `relata` command: arguments and printing.
+
+mod eval;
+mod hub;
+mod info;
+mod predict;
+mod scoring;
+mod train;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Finds relations between entities in text.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// CPU threads [default: the process's CPU quota]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fine-tune a BERT encoder into a model
+    Train(train::Arguments),
+    /// Print one JSON line for each row, or for each bag
+    Predict(scoring::Arguments),
+    /// Measure an engine on labelled data
+    Eval(eval::Arguments),
+    /// Show the version and the devices, and describe an engine
+    Info(info::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
+    // As in `relata predict … | head`: the reader has what it wanted.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("relata: {error}");
+    ExitCode::FAILURE
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    if let Some(threads) = arguments.threads {
+        relata::runtime::set_threads(threads)?;
+    }
+    match arguments.command {
+        Command::Train(arguments) => train::run(arguments),
+        Command::Predict(arguments) => predict::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+    }
+}
+
+/// Names bad rows on standard error as they turn up, and fails the command at the end.
+#[derive(Default)]
+struct BadRows(usize);
+
+impl BadRows {
+    const SHOWN: usize = 20;
+
+    fn keep<T>(&mut self, item: relata::Result<T>) -> Option<T> {
+        item.map_err(|error| {
+            self.0 += 1;
+            if self.0 <= Self::SHOWN {
+                eprintln!("relata: {error}");
+            }
+        })
+        .ok()
+    }
+
+    fn finish(&self, consequence: &str) -> Outcome {
+        match self.0 {
+            0 => Ok(()),
+            1 => Err(format!("1 bad row; {consequence}").into()),
+            count => Err(format!("{count} bad rows; {consequence}").into()),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `relata info`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use relata::model::{FORMAT_VERSION, Manifest};
+use relata::{Device, Engine, Placement, Pooling};
+
+use crate::Outcome;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A model folder
+    model: Option<PathBuf>,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value_t)]
+    device: Device,
+}
+
+type Facts = Vec<(String, String)>;
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let mut facts = vec![
+        ("version".into(), env!("CARGO_PKG_VERSION").into()),
+        ("cpu".into(), format!("{} threads", relata::runtime::threads())),
+    ];
+    match relata::cuda_devices() {
+        Ok(cards) => {
+            facts.extend((0..).map(|ordinal| Device::Cuda(ordinal).to_string()).zip(cards))
+        }
+        Err(cause) => facts.push(("cuda".into(), format!("off: {cause}"))),
+    }
+    if let Some(path) = &arguments.model {
+        let engine = Engine::open(path, arguments.device)?;
+        let (Placement { device, reason }, labels) = (engine.placement(), engine.labels()?);
+        facts.extend(describe_model(engine.model()?.manifest()));
+        facts.push(("runs on".into(), format!("{device} ({reason})")));
+        facts.push(("labels".into(), labels.names().join(", ")));
+        facts.push(("negative".into(), labels.negative_name().unwrap_or("none").into()));
+    }
+    let mut out = io::stdout().lock();
+    Ok(facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:10}{value}"))?)
+}
+
+fn describe_model(manifest: &Manifest) -> Facts {
+    let Manifest { encoder, window, .. } = manifest;
+    let pooling = if manifest.pooling == Pooling::Cls { "[CLS]" } else { "entity starts" };
+    let fusion = match manifest.fusion {
+        Some(fusion) => {
+            format!("Huffman tree of up to {} sentences, alpha {}", fusion.leaves, fusion.alpha)
+        }
+        None => "none: a bag scores as the maximum of its sentences".into(),
+    };
+    let mut facts = vec![
+        ("engine".into(), format!("model, format {FORMAT_VERSION}")),
+        (
+            "encoder".into(),
+            format!(
+                "BERT, {} layers of {}, window of {window} tokens",
+                encoder.layers, encoder.hidden
+            ),
+        ),
+        ("pooling".into(), pooling.into()),
+        ("fusion".into(), fusion),
+    ];
+    if let Some(run) = &manifest.training {
+        let auc =
+            run.validation_auc.map_or(String::new(), |auc| format!(", validation AUC {auc:.1}"));
+        facts.push((
+            "training".into(),
+            format!("{} examples, epoch {} of {}{auc}", run.examples, run.best_epoch, run.epochs),
+        ));
+    }
+    facts
+}

@@ -1,0 +1,160 @@
+//! Pooling, the Huffman trees and the relation queries, forward and backward.
+//!
+//! The nodes of all trees share one table. A tree's shape is a choice and has no gradient; the loss
+//! reaches the sentences through the merges that were chosen.
+
+use std::ops::Range;
+
+use super::pass::{Id, Pass, Sample};
+use crate::backend::cpu::fusion::Tree;
+use crate::backend::{Head, Linear, Ops, ranges};
+use crate::model::Manifest;
+
+pub(super) struct HeadTrace<M> {
+    pooled: M,
+    /// One for each state that a sentence pools.
+    pooling: Vec<f32>,
+    vectors: M,
+    /// Each sentence's row in the table of nodes.
+    leaves: Vec<usize>,
+    nodes: M,
+    levels: Vec<Level<M>>,
+    root_rows: Vec<usize>,
+    roots: M,
+}
+
+/// One merge in every tree that is not yet finished.
+struct Level<M> {
+    /// The heavy child's row and the light child's, for each merge in turn.
+    child_rows: Vec<usize>,
+    scales: [f32; 2],
+    children: M,
+    activated: M,
+    parent_rows: Vec<usize>,
+}
+
+impl<O: Ops> Pass<'_, O> {
+    /// A row of logits for each bag.
+    pub fn head(
+        &self,
+        head: &Head<Id>,
+        states: &O::Matrix,
+        bags: &[Sample],
+        manifest: &Manifest,
+    ) -> (O::Matrix, HeadTrace<O::Matrix>) {
+        let ops = self.ops;
+        // A bag of n sentences owns 2n - 1 rows: its leaves, then its parents, the root last.
+        let trees = ranges(bags.iter().map(|bag| 2 * bag.sentences.len() - 1));
+        let leaves: Vec<_> = trees.iter().flat_map(leaf_rows).collect();
+        let root_rows: Vec<_> = trees.iter().map(|rows| rows.end - 1).collect();
+
+        let pooling = vec![1.0; manifest.pooling.states()];
+        let pooled = ops.gather(states, &Vec::from_iter(0..leaves.len() * pooling.len()), &pooling);
+        let mut vectors = self.linear(&head.project, &pooled);
+        ops.tanh(&mut vectors);
+
+        let mut nodes = ops.zeros(2 * leaves.len() - bags.len(), self.architecture.hidden);
+        ops.add_scattered(&mut nodes, &leaves, &[1.0], &vectors);
+        let levels = match head.merge.as_ref().zip(manifest.fusion) {
+            Some((merge, fusion)) => self.fuse(merge, fusion.alpha, &mut nodes, &trees),
+            None => Vec::new(),
+        };
+        let roots = ops.gather(&nodes, &root_rows, &[1.0]);
+        let logits = self.linear(&head.queries, &roots);
+        (logits, HeadTrace { pooled, pooling, vectors, leaves, nodes, levels, root_rows, roots })
+    }
+
+    /// Adds the gradient of the encoder's states to `sum`.
+    pub fn head_backward(
+        &mut self,
+        head: &Head<Id>,
+        trace: HeadTrace<O::Matrix>,
+        logits: &O::Matrix,
+        sum: &mut O::Matrix,
+    ) {
+        let ops = self.ops;
+        let (mut roots, mut nodes) = (ops.zeros_like(&trace.roots), ops.zeros_like(&trace.nodes));
+        self.linear_backward(&head.queries, &trace.roots, logits, &mut roots);
+        ops.add_scattered(&mut nodes, &trace.root_rows, &[1.0], &roots);
+        if let Some(merge) = &head.merge {
+            self.fuse_backward(merge, &trace.levels, &mut nodes);
+        }
+
+        let mut vectors = ops.gather(&nodes, &trace.leaves, &[1.0]);
+        ops.tanh_backward(&mut vectors, &trace.vectors);
+        let mut pooled = ops.zeros_like(&trace.pooled);
+        self.linear_backward(&head.project, &trace.pooled, &vectors, &mut pooled);
+        let rows = Vec::from_iter(0..trace.leaves.len() * trace.pooling.len());
+        ops.add_scattered(sum, &rows, &trace.pooling, &pooled);
+    }
+
+    /// Fills in the parents' rows of `nodes`, a level of all trees at a time.
+    fn fuse(
+        &self,
+        merge: &Linear<Id>,
+        alpha: f32,
+        nodes: &mut O::Matrix,
+        rows: &[Range<usize>],
+    ) -> Vec<Level<O::Matrix>> {
+        let (ops, width) = (self.ops, self.architecture.hidden);
+        let table = ops.download(nodes).values;
+        let plant = |leaves: Range<usize>| {
+            Tree::new(&table[leaves.start * width..leaves.end * width], width, leaves.len())
+        };
+        let mut trees: Vec<_> = rows.iter().map(|rows| (plant(leaf_rows(rows)), rows)).collect();
+
+        let mut levels = Vec::new();
+        loop {
+            let steps: Vec<_> = trees
+                .iter_mut()
+                .filter_map(|(tree, rows)| Some((tree.next_merge()?, tree, &**rows)))
+                .collect();
+            if steps.is_empty() {
+                return levels;
+            }
+            let child_rows: Vec<_> = steps
+                .iter()
+                .flat_map(|(step, _, rows)| [rows.start + step.heavy, rows.start + step.light])
+                .collect();
+            let parent_rows: Vec<_> =
+                steps.iter().map(|(_, _, rows)| leaf_rows(rows).end + levels.len()).collect();
+
+            let scales = [1.0, alpha];
+            let children = ops.gather(nodes, &child_rows, &scales);
+            let mut activated = ops.linear(&children, &self.values[merge.weight], None);
+            ops.tanh(&mut activated);
+            let mut parents = ops.gather(&self.values[merge.bias], &vec![0; steps.len()], &[1.0]);
+            ops.add(&mut parents, &activated);
+            ops.add_scattered(nodes, &parent_rows, &[1.0], &parents);
+
+            for ((step, tree, _), parent) in
+                steps.into_iter().zip(ops.download(&parents).values.chunks(width))
+            {
+                tree.merge(step, parent);
+            }
+            levels.push(Level { child_rows, scales, children, activated, parent_rows });
+        }
+    }
+
+    /// Carries the gradient in `nodes` from the roots down to the leaves.
+    fn fuse_backward(
+        &mut self,
+        merge: &Linear<Id>,
+        levels: &[Level<O::Matrix>],
+        nodes: &mut O::Matrix,
+    ) {
+        let ops = self.ops;
+        for level in levels.iter().rev() {
+            let mut parents = ops.gather(nodes, &level.parent_rows, &[1.0]);
+            ops.add_column_sums(&mut self.gradients[merge.bias], &parents);
+            ops.tanh_backward(&mut parents, &level.activated);
+            let mut children = ops.zeros_like(&level.children);
+            self.product_backward(merge.weight, &level.children, &parents, &mut children);
+            ops.add_scattered(nodes, &level.child_rows, &level.scales, &children);
+        }
+    }
+}
+
+fn leaf_rows(tree: &Range<usize>) -> Range<usize> {
+    tree.start..tree.start + tree.len().div_ceil(2)
+}

@@ -1,0 +1,103 @@
+//! Training's settings, and the defaults that follow from the encoder and the data.
+
+use crate::backend::{Architecture, Fusion, Pooling};
+use crate::error::{Result, ensure};
+
+/// Which tokens mark the entities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MarkerStyle {
+    /// Four tokens that no text can produce.
+    #[default]
+    Reserved,
+    /// `$` around the head and `#` around the tail, as in the paper.
+    Symbols,
+}
+
+/// How to train. The defaults suit the encoder's size and the amount of data.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TrainOptions {
+    /// Passes over the data. By default 3, or more if that makes too few steps.
+    pub epochs: Option<usize>,
+    /// The encoder's peak learning rate. By default it falls with the encoder's size.
+    pub rate: Option<f32>,
+    /// Bags in a step.
+    pub batch: usize,
+    /// The share of activations dropped.
+    pub dropout: f32,
+    /// The share of the bags held out to pick the best epoch. By default a twentieth, at most 2,000
+    /// bags, and none if that makes fewer than 20. With none, the last epoch is kept.
+    pub validation: Option<f32>,
+    /// The same seed, data and build give the same weights, on any number of threads.
+    pub seed: u64,
+    /// The label that means "no relation". By default `NA`, `Other` or the like, if there is one.
+    pub negative: Option<String>,
+    /// The most tokens of a sentence. By default 128, or all that the encoder takes if that is fewer.
+    pub window: Option<usize>,
+    /// Which hidden states make a sentence's vector.
+    pub pooling: Pooling,
+    /// Which tokens mark the entities.
+    pub markers: MarkerStyle,
+    /// The tree's settings. They apply if some example has more than one distinct sentence.
+    pub fusion: Fusion,
+}
+
+impl Default for TrainOptions {
+    fn default() -> Self {
+        Self {
+            epochs: None,
+            rate: None,
+            batch: 16,
+            dropout: 0.1,
+            validation: None,
+            seed: 1,
+            negative: None,
+            window: None,
+            pooling: Pooling::default(),
+            markers: MarkerStyle::default(),
+            fusion: Fusion::default(),
+        }
+    }
+}
+
+impl TrainOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        let epochs = self.epochs.is_none_or(|epochs| (1..=10_000).contains(&epochs));
+        ensure!(epochs, InvalidArgument, "epochs must be 1 to 10000");
+        let rate = self.rate.is_none_or(|rate| rate > 0.0 && rate < 1.0);
+        ensure!(rate, InvalidArgument, "the rate must be above 0 and below 1");
+        ensure!(self.batch > 0, InvalidArgument, "a batch must have at least one bag");
+        ensure!(
+            (0.0..1.0).contains(&self.dropout),
+            InvalidArgument,
+            "dropout must be from 0 to below 1"
+        );
+        let validation = self.validation.is_none_or(|share| (0.0..=0.5).contains(&share));
+        ensure!(validation, InvalidArgument, "the validation share must be 0 to 0.5");
+        Ok(())
+    }
+
+    pub(super) fn window_for(&self, encoder: &Architecture) -> usize {
+        self.window.unwrap_or(encoder.positions.min(128))
+    }
+
+    /// 1.5e-4 for MiniLM-L6, 3.75e-5 for bert-base, 1.4e-5 for bert-large.
+    pub(super) fn rate_for(&self, encoder: &Architecture) -> f32 {
+        self.rate.unwrap_or(
+            (1.5e-4 * (384 * 6) as f32 / (encoder.hidden * encoder.layers) as f32).min(5e-4),
+        )
+    }
+
+    pub(super) fn epochs_for(&self, examples: usize) -> usize {
+        const ENOUGH_STEPS: usize = 200;
+        self.epochs.unwrap_or(ENOUGH_STEPS.div_ceil(examples.div_ceil(self.batch)).clamp(3, 20))
+    }
+
+    pub(super) fn held_out_of(&self, examples: usize) -> usize {
+        match self.validation {
+            Some(share) => (share * examples as f32).round() as usize,
+            None if examples / 20 < 20 => 0,
+            None => (examples / 20).min(2000),
+        }
+    }
+}

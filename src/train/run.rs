@@ -1,0 +1,194 @@
+//! The training loop.
+
+use std::path::Path;
+
+use rand::seq::{SliceRandom, index};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::dataset::{self, Dataset, Item};
+use super::optimiser::Optimiser;
+use super::pass::{Parameters, Sample};
+use super::{Example, TrainOptions, initial};
+use crate::backend::cpu::CpuOps;
+use crate::backend::{Device, Dropout, Ops, split_by_size};
+use crate::error::Result;
+use crate::metrics::Evaluation;
+use crate::model::{Checkpoint, Destination, Manifest, Marker, Model, Pretrained, Training};
+use crate::runtime::{Cancel, on_pool};
+
+/// A step is taken in passes of about this many tokens, which bounds the activations kept.
+const PASS_TOKENS: usize = 1024;
+
+/// News from a training run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// One more step was taken.
+    Step {
+        /// Steps so far.
+        taken: usize,
+        /// Steps in the whole run.
+        steps: usize,
+        /// The sentences of this step.
+        sentences: usize,
+        /// Its mean loss for a bag.
+        loss: f64,
+    },
+    /// An epoch ended.
+    Epoch {
+        /// From 1.
+        epoch: usize,
+        /// Its mean loss for a bag.
+        loss: f64,
+        /// The AUC on the held-out bags, if there are any.
+        validation_auc: Option<f64>,
+    },
+}
+
+/// Fine-tunes the BERT in the folder `encoder` on `examples`, and writes a model folder at `out`.
+///
+/// `out` appears whole or not at all. It may replace an earlier model, but no other files.
+pub fn train(
+    encoder: &Path,
+    examples: &[Example],
+    out: &Path,
+    options: &TrainOptions,
+    cancel: &Cancel,
+    mut progress: impl FnMut(Progress) + Send,
+) -> Result<Manifest> {
+    options.check()?;
+    let labels = dataset::labels(examples, options.negative.as_deref())?;
+    let destination = Destination::new(out)?;
+    on_pool(|| {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(options.seed);
+        let mut start =
+            initial::checkpoint(Pretrained::read(encoder)?, &labels, options, &mut random)?;
+        let marker = Marker::new(start.vocabulary.clone(), &start.manifest);
+        let held_out = options.held_out_of(examples.len());
+        let dataset = Dataset::new(examples, &marker, &labels, held_out, options.seed, cancel)?;
+        if dataset.training.iter().all(|item| item.sentences.len() == 1) {
+            (start.manifest.fusion, start.weights.head.merge) = (None, None);
+        }
+        let run = Run { ops: CpuOps, options, cancel, random, progress: &mut progress };
+        let trained = run.fit(start, dataset)?;
+        destination.write(&trained)?;
+        Ok(trained.manifest)
+    })
+}
+
+struct Run<'a, O> {
+    ops: O,
+    options: &'a TrainOptions,
+    cancel: &'a Cancel,
+    random: Xoshiro256PlusPlus,
+    progress: &'a mut dyn FnMut(Progress),
+}
+
+impl<O: Ops> Run<'_, O> {
+    fn fit(
+        mut self,
+        start: Checkpoint,
+        Dataset { mut training, validation }: Dataset,
+    ) -> Result<Checkpoint> {
+        let Checkpoint { manifest, vocabulary, weights } = start;
+        let TrainOptions { batch, seed, .. } = *self.options;
+        let (rate, epochs) =
+            (self.options.rate_for(&manifest.encoder), self.options.epochs_for(training.len()));
+        let steps = epochs * training.len().div_ceil(batch);
+        let mut parameters = Parameters::new(&self.ops, weights);
+        let mut optimiser = Optimiser::new(&self.ops, &parameters, &manifest, rate, steps);
+
+        let (mut best, mut taken) = (None, 0);
+        for epoch in 1..=epochs {
+            training.shuffle(&mut self.random);
+            let mut total = 0.0;
+            for items in training.chunks(batch) {
+                let (loss, sentences) = self.accumulate(&mut parameters, &manifest, items)?;
+                optimiser.step(&self.ops, &mut parameters)?;
+                (taken, total) = (taken + 1, total + loss * items.len() as f64);
+                (self.progress)(Progress::Step { taken, steps, sentences, loss });
+            }
+
+            let snapshot = || Checkpoint {
+                manifest: manifest.clone(),
+                vocabulary: vocabulary.clone(),
+                weights: parameters.weights(&self.ops),
+            };
+            let auc = (!validation.is_empty())
+                .then(|| validate(snapshot(), &validation, self.cancel))
+                .transpose()?;
+            // Of equal epochs the later is kept, so with nothing held out it is the last.
+            if best.as_ref().is_none_or(|&(_, best_auc, _)| auc >= best_auc) {
+                best = Some((epoch, auc, snapshot()));
+            }
+            (self.progress)(Progress::Epoch {
+                epoch,
+                loss: total / training.len() as f64,
+                validation_auc: auc,
+            });
+        }
+
+        let (best_epoch, validation_auc, mut trained) = best.expect("there is at least one epoch");
+        let mut instances = training.iter().flat_map(|item| &item.example.instances);
+        trained.manifest.training = Some(Training {
+            examples: training.len(),
+            validation_examples: validation.len(),
+            head_first: instances.all(|instance| instance.head().span <= instance.tail().span),
+            seed,
+            rate,
+            batch,
+            epochs,
+            best_epoch,
+            validation_auc,
+        });
+        Ok(trained)
+    }
+
+    /// The gradient of one step. Gives its loss and the number of its sentences.
+    fn accumulate(
+        &mut self,
+        parameters: &mut Parameters<O>,
+        manifest: &Manifest,
+        items: &[Item],
+    ) -> Result<(f64, usize)> {
+        let leaves = manifest.fusion.map_or(1, |fusion| fusion.leaves);
+        let bags: Vec<_> =
+            items.iter().map(|item| sample(item, leaves, &mut self.random)).collect();
+        let tokens = |bag: &Sample| bag.sentences.iter().map(|sentence| sentence.ids.len()).sum();
+        let mut loss = 0.0;
+        for part in split_by_size(&bags, PASS_TOKENS, tokens) {
+            self.cancel.check()?;
+            let dropout = Dropout { rate: self.options.dropout, seed: self.random.random() };
+            loss += parameters.accumulate(
+                &self.ops,
+                manifest,
+                part,
+                dropout,
+                (bags.len() as f32).recip(),
+            );
+        }
+        Ok((loss, bags.iter().map(|bag| bag.sentences.len()).sum()))
+    }
+}
+
+/// A large bag shows a different few of its sentences in each epoch.
+fn sample<'a>(item: &'a Item, leaves: usize, random: &mut impl Rng) -> Sample<'a> {
+    let mut chosen =
+        index::sample(random, item.sentences.len(), leaves.min(item.sentences.len())).into_vec();
+    chosen.sort_unstable();
+    Sample {
+        sentences: chosen.into_iter().map(|at| &item.sentences[at]).collect(),
+        labels: &item.labels,
+    }
+}
+
+/// Scores with the inference code, so the figure is that of the model as it will be served.
+fn validate(checkpoint: Checkpoint, examples: &[&Example], cancel: &Cancel) -> Result<f64> {
+    let predictions = Model::new(checkpoint, Device::Cpu)?.score(examples, cancel)?;
+    let mut evaluation = Evaluation::default();
+    for (prediction, example) in predictions.into_iter().zip(examples) {
+        evaluation.add(&prediction?, &example.labels.iter().map(String::as_str).collect());
+    }
+    Ok(evaluation.report().auc)
+}
