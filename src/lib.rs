@@ -3,6 +3,7 @@
 mod backend;
 mod engine;
 mod error;
+mod ffi;
 pub mod formats;
 pub mod metrics;
 pub mod model;

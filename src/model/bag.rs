@@ -106,9 +106,8 @@ impl TokenBag {
     pub fn new(marker: &Marker, instances: &[Instance]) -> Result<Self> {
         check_bag(instances.len())?;
         let marked: Vec<_> = instances.par_iter().map(|instance| marker.mark(instance)).collect();
-        let locate = |(position, marked): (usize, Result<_>)| match instances.len() {
-            1 => marked,
-            _ => marked.map_err(|error| error.within(format_args!("sentence {position}"))),
+        let locate = |(position, marked): (usize, Result<_>)| {
+            marked.map_err(|error| error.in_bag(position, instances.len()))
         };
         let marked: Vec<_> = marked.into_iter().enumerate().map(locate).collect::<Result<_>>()?;
         let contents: Vec<_> =

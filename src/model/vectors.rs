@@ -1,5 +1,7 @@
 //! The model's stages one at a time, for callers that store sentence vectors.
 
+use std::borrow::Borrow;
+
 use rayon::prelude::*;
 
 use super::Model;
@@ -45,14 +47,15 @@ impl Model {
     /// The vector of each instance.
     pub fn encode(
         &self,
-        instances: &[Instance],
+        instances: &[impl Borrow<Instance> + Sync],
         cancel: &Cancel,
     ) -> Result<Vec<Result<SentenceVector>>> {
         self.with_backend(|backend| {
             let mut vectors = Vec::with_capacity(instances.len());
             for batch in instances.chunks(BATCH_SENTENCES) {
                 cancel.check()?;
-                let marked = batch.par_iter().map(|instance| self.marker.mark(instance)).collect();
+                let marked =
+                    batch.par_iter().map(|instance| self.marker.mark(instance.borrow())).collect();
                 let run = |marked: &[&Marked]| {
                     let sentences: Vec<_> = marked.iter().map(|one| one.sentence.clone()).collect();
                     Ok(backend

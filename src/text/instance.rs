@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Span;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 
 /// The longest text of one instance.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -106,6 +106,13 @@ pub(crate) fn check_bag(sentences: usize) -> Result<()> {
         "the bag has {sentences} sentences; the limit is {MAX_BAG_SENTENCES}"
     );
     Ok(())
+}
+
+impl Error {
+    /// Says which sentence of a bag of `size` is at fault, if there is a choice.
+    pub(crate) fn in_bag(self, position: usize, size: usize) -> Self {
+        if size == 1 { self } else { self.within(format_args!("sentence {position} of the bag")) }
+    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
-import xxhash
 from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -53,6 +52,8 @@ def pieces(tokenizer: Tokenizer, text: str) -> list[int]:
 
 
 def order_key(ids: list[int]) -> int:
+    import xxhash  # here, so that writing a model folder does not need it
+
     return xxhash.xxh3_64_intdigest(struct.pack(f"<{len(ids)}I", *ids))
 
 

@@ -19,13 +19,19 @@ from transformers import AutoTokenizer, BertModel
 TEXTS = [
     ("Ana founded Acme.", "Ana", "Acme"),
     ("😀 Zoë joined 東京大学 in 2019, after leaving Müller & Söhne.", "Zoë", "東京大学"),
-    ("The Bank of Peru, " + "which nobody had expected to last, " * 14 + "hired Lee.", "Lee", "Peru"),
+    (
+        "The Bank of Peru, " + "which nobody had expected to last, " * 14 + "hired Lee.",
+        "Lee",
+        "Peru",
+    ),
 ]
 
 
 @torch.no_grad()
 def write(name: str, out: Path) -> None:
-    source = Path(snapshot_download(name, allow_patterns=["*.json", "vocab.txt", "model.safetensors"]))
+    source = Path(
+        snapshot_download(name, allow_patterns=["*.json", "vocab.txt", "model.safetensors"])
+    )
     wrapper = AutoTokenizer.from_pretrained(source)
     tokenizer = wrapper.backend_tokenizer
     tokenizer.no_padding()

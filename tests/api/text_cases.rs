@@ -1,12 +1,11 @@
 //! Text and spans that break relation extractors.
 
-mod common;
-
-use common::random_model::{RandomModel, Shape, vocabulary};
-use common::{instance, score};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use relata::{Cancel, Device, ErrorKind, Instance, Model};
+
+use crate::common::random_model::{RandomModel, Shape, vocabulary};
+use crate::common::{instance, score};
 
 fn model(window: usize) -> Model {
     RandomModel::new(Shape { window, ..Shape::default() }).open(Device::Cpu).unwrap()

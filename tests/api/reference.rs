@@ -1,13 +1,9 @@
 //! Results against independent references: PyTorch, arithmetic on paper, and SemEval's scorer.
 
-mod common;
-
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use common::random_model::{RandomModel, Shape};
-use common::{distance, fixture, instance, score};
 use relata::formats::read_bags;
 use relata::metrics::semeval_f1;
 use relata::model::VectorBag;
@@ -15,6 +11,9 @@ use relata::text::{Merge, Place};
 use relata::{Cancel, Device, Model};
 use safetensors::SafeTensors;
 use serde::Deserialize;
+
+use crate::common::random_model::{RandomModel, Shape};
+use crate::common::{distance, fixture, instance, score};
 
 #[test]
 fn tiny_models_written_by_pytorch_give_its_states_and_scores() {

@@ -1,0 +1,102 @@
+# `make` builds target/release. README.md lists the other targets.
+
+.PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format bench \
+    bench-training gpu-kit bench-gpu
+
+RELEASE := $(CURDIR)/target/release
+MINILM := sentence-transformers/all-MiniLM-L6-v2
+
+all: nvcc
+	cargo build --release --locked
+	ln -sf librelata.so $(RELEASE)/librelata.so.1
+
+include cuda.mk
+
+demo: all
+	cargo build --release --example relations
+	$(RELEASE)/relata train examples/sample/train.jsonl --encoder $(MINILM) --out target/demo-model
+	$(RELEASE)/examples/relations target/demo-model examples/sample/unseen.jsonl
+
+header: nvcc
+	RELATA_WRITE_HEADER=1 cargo test --release --test api the_header_is_fresh
+
+# ---- C programs ---------------------------------------------------------------------------------
+
+C_FLAGS := -std=c11 -g -O1 -Wall -Wextra -Wpedantic -Werror -Iinclude
+LINK := -L$(RELEASE) -Wl,-rpath,$(RELEASE) -lrelata -pthread
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+C_TESTS := $(patsubst tests/c/%.c,target/c/%,$(wildcard tests/c/*.c))
+
+target/score_bags: examples/score_bags.c include/relata.h | all
+	$(CC) $(C_FLAGS) $< -o $@ $(LINK)
+
+target/c/%: tests/c/%.c tests/c/check.h include/relata.h | all
+	mkdir -p $(@D)
+	$(CC) $(C_FLAGS) $(SANITIZE) $< -o $@ $(LINK)
+
+# ---- Tests --------------------------------------------------------------------------------------
+
+test: lint test-rust test-c
+
+test-rust: nvcc stand-in
+	$(WITH_STAND_IN) cargo test --release --locked
+
+test-c: $(C_TESTS) target/score_bags
+	set -e; for test in $(C_TESTS); do $$test tests/fixtures; done
+	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/relata.h
+	sh tests/c/library.sh $(RELEASE) target/score_bags
+
+test-encoders: nvcc target/pytorch/installed
+	rm -rf target/encoders
+	target/pytorch/bin/python tests/reference/real_encoders.py target/encoders \
+	    $(MINILM) google-bert/bert-base-uncased dslim/bert-base-NER
+	RELATA_ENCODERS=target/encoders cargo test --release --test api real_encoders -- --ignored --nocapture
+
+test-scorer: nvcc
+	RELATA_SCORER_EXAMPLES=$(abspath $(EXAMPLES)) cargo test --release --test api official_scorer -- --ignored
+
+# ---- Formatters and linters ---------------------------------------------------------------------
+
+LINTERS := target/linters/bin
+C_SOURCES = $(shell find examples kernels tests -type f | grep -E '\.(c|h|cpp|cu|cuh)$$')
+
+lint: nvcc target/linters/installed
+	cargo fmt --check
+	cargo clippy --release --locked --all-targets -- -D warnings
+	$(LINTERS)/clang-format --dry-run --Werror $(C_SOURCES)
+	$(LINTERS)/ruff format --check
+	$(LINTERS)/ruff check
+	$(LINTERS)/mypy
+
+format: target/linters/installed
+	cargo fmt
+	$(LINTERS)/clang-format -i $(C_SOURCES)
+	$(LINTERS)/ruff format
+
+target/linters/installed: REQUIREMENTS := .ci/linters.txt
+target/linters/installed: .ci/linters.txt
+target/pytorch/installed: REQUIREMENTS := benches/peers/requirements.txt
+target/pytorch/installed: benches/peers/requirements.txt
+target/linters/installed target/pytorch/installed:
+	python3 -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r $(REQUIREMENTS)
+	touch $@
+
+# ---- Benchmarks: docs/performance.md ------------------------------------------------------------
+
+PEERS := PYTHONPATH=tests/reference target/pytorch/bin/python
+
+bench: all target/pytorch/installed
+	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE)/librelata.so
+
+bench-training: all target/pytorch/installed
+	$(PEERS) benches/peers/training.py $(RELEASE)/relata $(MINILM) $(DATA)
+
+# Everything that `make bench-gpu` runs, for a GPU machine with no compiler.
+gpu-kit: all gpu-tests
+	mkdir -p target/gpu-kit
+	cp $(RELEASE)/librelata.so $(RELEASE)/relata target/gpu-kit
+
+# Checks the kernels, then times them. It uses the PyTorch that is installed.
+bench-gpu: $(if $(shell command -v cargo),gpu-kit) test-gpu
+	PYTHONPATH=tests/reference python3 benches/peers/gpu_encoder.py target/gpu-kit/librelata.so

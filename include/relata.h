@@ -1,0 +1,391 @@
+// relata: relation extraction inside your own process. MIT OR Apache-2.0.
+// Generated from src/ffi by `make header`.
+//
+// Errors. A call returns a status. On failure it leaves its outputs untouched and, unless `error` is
+// null, stores there an error that the caller frees. A bad item does not fail a call: it gets its
+// own status, and the rest of the batch is answered.
+//
+// Ownership. Arguments are borrowed for the call and not kept. A handle written to `*out` belongs to
+// the caller, who frees it once. Every free and close accepts null. `cancel` may always be null.
+//
+// Threads. Any handle may be used by many threads at once, and freed on any thread, once no call on
+// it is in flight. An engine inherited through `fork` gives RELATA_STATUS_FORKED, and may be closed.
+// The library prints nothing, installs no signal handler and leaves the caller's CUDA context alone.
+//
+// Growth. Within librelata.so.1 the ABI only grows. A struct that starts with `size` may gain
+// fields at its end, and the library touches only `size` bytes of it. Other structs are final.
+
+#ifndef RELATA_H
+#define RELATA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// How a call or an item ended. Later releases may add values.
+enum RelataStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Success.
+  RELATA_STATUS_OK = 0,
+  // The call itself is wrong: a null pointer, an option out of range.
+  RELATA_STATUS_INVALID_ARGUMENT = 1,
+  // An item is wrong: a bad span, invalid UTF-8.
+  RELATA_STATUS_INVALID_INPUT = 2,
+  // The operating system refused a read or a write.
+  RELATA_STATUS_IO = 3,
+  // A stored model or index is cut off, inconsistent or not one of ours.
+  RELATA_STATUS_DAMAGED = 4,
+  // Well formed, but beyond this build or this engine.
+  RELATA_STATUS_UNSUPPORTED = 5,
+  // A stated limit on size was passed.
+  RELATA_STATUS_LIMIT = 6,
+  // The GPU is missing or failed.
+  RELATA_STATUS_DEVICE = 7,
+  // The GPU has no room, even for the smallest batch. The next call may succeed.
+  RELATA_STATUS_OUT_OF_MEMORY = 8,
+  // The arithmetic overflowed, so there is no score to give.
+  RELATA_STATUS_NUMERIC = 9,
+  // The call's `RelataCancel` was raised.
+  RELATA_STATUS_CANCELLED = 10,
+  // The handle was opened before a `fork`, and this is the child.
+  RELATA_STATUS_FORKED = 11,
+  // A bug in relata.
+  RELATA_STATUS_INTERNAL = 12,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataStatus RelataStatus;
+#else
+typedef uint32_t RelataStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How serious a log message is.
+enum RelataLogLevel
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A bug in relata, with the place where it arose.
+  RELATA_LOG_LEVEL_ERROR = 1,
+  // Something was worked around.
+  RELATA_LOG_LEVEL_WARNING = 2,
+  // A choice was made, such as that of a device.
+  RELATA_LOG_LEVEL_INFO = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataLogLevel RelataLogLevel;
+#else
+typedef uint32_t RelataLogLevel;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where a model runs.
+enum RelataDevice
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The first GPU if it can run the model, and otherwise the CPU.
+  RELATA_DEVICE_AUTO = 0,
+  // The CPU.
+  RELATA_DEVICE_CPU = 1,
+  // A GPU, or an error.
+  RELATA_DEVICE_CUDA = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataDevice RelataDevice;
+#else
+typedef uint32_t RelataDevice;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A flag that stops the calls it is passed to. It is never reset.
+typedef struct RelataCancel RelataCancel;
+
+// A loaded model.
+typedef struct RelataEngine RelataEngine;
+
+// A status and a message.
+typedef struct RelataError RelataError;
+
+// The answers to one call.
+typedef struct RelataPredictions RelataPredictions;
+
+// The vectors of a batch of instances.
+typedef struct RelataVectors RelataVectors;
+
+// How to open an engine. Start from `relata_open_options_init`.
+typedef struct RelataOpenOptions {
+  // The struct's size.
+  size_t size;
+  // A `RelataDevice`; `RELATA_DEVICE_AUTO` by default.
+  uint32_t device;
+  // With `RELATA_DEVICE_CUDA`, which GPU, from 0.
+  uint32_t gpu;
+} RelataOpenOptions;
+
+// UTF-8 text. It may hold NUL, and need not end in one.
+typedef struct RelataText {
+  // May be null if `length` is 0.
+  const char *data;
+  // In bytes.
+  size_t length;
+} RelataText;
+
+// Facts about an engine, which do not change while it is open.
+typedef struct RelataEngineInfo {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // `RELATA_DEVICE_CPU` or `RELATA_DEVICE_CUDA`.
+  uint32_t device;
+  // Which GPU, if it is on one.
+  uint32_t gpu;
+  // The card's name, or why CUDA is not used. It lives as long as the engine.
+  struct RelataText device_reason;
+  // The floats in a sentence vector.
+  size_t vector_width;
+  // The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
+  size_t tree_leaves;
+} RelataEngineInfo;
+
+// One mention: a half-open range of bytes in its instance's text.
+typedef struct RelataEntity {
+  // The first byte.
+  size_t start;
+  // The byte after the last.
+  size_t end;
+  // Its type, such as "PER"; empty if unknown.
+  struct RelataText kind;
+} RelataEntity;
+
+// A text and two entities, which may come in either order, touch or overlap.
+typedef struct RelataInstance {
+  // At most 1 MiB.
+  struct RelataText text;
+  // The relation's subject.
+  struct RelataEntity head;
+  // The relation's object.
+  struct RelataEntity tail;
+} RelataInstance;
+
+// The arrays of a `RelataPredictions`. They live as long as it does.
+typedef struct RelataPredictionsView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The number of items.
+  size_t count;
+  // The number of labels.
+  size_t label_count;
+  // Their names.
+  const struct RelataText *labels;
+  // The position of the label that means "no relation", or -1.
+  ptrdiff_t negative;
+  // How each item ended. `relata_predictions_error` says more.
+  const RelataStatus *statuses;
+  // The position of each item's best label, the negative one included. It is -1 if the item
+  // failed, or if the engine had nothing to go on.
+  const int32_t *best;
+  // `count` rows of `label_count` scores from 0 to 1. A failed item's are NaN.
+  const float *scores;
+} RelataPredictionsView;
+
+// One sentence's part in a prediction.
+typedef struct RelataSentence {
+  // What this sentence alone scores for the item's best label.
+  float score;
+  // The sum of its cosines with the bag's distinct sentences, itself included.
+  float weight;
+  // The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
+  // a sentence that was among the lightest of a bag too large for the tree.
+  int32_t depth;
+  // The earlier sentence of the bag that has the same tokens and stands for both, or -1.
+  int32_t duplicate_of;
+  // Whether some of its text was cut. The entities never are.
+  bool truncated;
+} RelataSentence;
+
+// Two nodes of a Huffman tree becoming one. With `n` sentences in the bag, sentence `i` is node `i`
+// and merge `j` makes node `n + j`.
+typedef struct RelataMerge {
+  // The node that is taken whole.
+  uint32_t heavy;
+  // The node that is scaled by alpha.
+  uint32_t light;
+} RelataMerge;
+
+// How one prediction came about. The arrays live as long as the `RelataPredictions`.
+typedef struct RelataEvidence {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The bag's size.
+  size_t sentence_count;
+  // Its sentences, in the caller's order.
+  const struct RelataSentence *sentences;
+  // 0 if nothing was fused.
+  size_t merge_count;
+  // The tree. The last merge makes the root.
+  const struct RelataMerge *merges;
+  // 1 if the bag was too large for the tree, so that only its heaviest sentences count.
+  uint32_t reduced;
+  // 1 if any sentence was cut.
+  uint32_t truncated;
+} RelataEvidence;
+
+// Receives a NUL-terminated message, valid during the call. It may run on any thread, on several at
+// once, and must not call relata.
+typedef void (*RelataLogCallback)(void *context, RelataLogLevel level, const char *message);
+
+// The arrays of a `RelataVectors`. They live as long as it does.
+typedef struct RelataVectorsView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The number of items.
+  size_t count;
+  // The floats in a vector.
+  size_t width;
+  // How each item ended. `relata_vectors_error` says more.
+  const RelataStatus *statuses;
+  // `count` rows of `width` floats. A failed item's are NaN.
+  const float *values;
+  // A hash of each item's tokens, for `relata_engine_fuse`.
+  const uint64_t *keys;
+  // Whether each item's text was cut to fit the model's window.
+  const bool *truncated;
+} RelataVectorsView;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// A flag that is not yet raised. Free it with `relata_cancel_free`.
+struct RelataCancel *relata_cancel_new(void);
+
+// Makes every call that was given this flag end soon with `RELATA_STATUS_CANCELLED`.
+void relata_cancel_raise(const struct RelataCancel *cancel);
+
+// Frees a flag.
+void relata_cancel_free(struct RelataCancel *cancel);
+
+// Fills `options` with the defaults. `size` is `sizeof *options`.
+RelataStatus relata_open_options_init(struct RelataOpenOptions *options, size_t size);
+
+// Opens the model folder at `path`. `options` may be null. Close `*out` with `relata_engine_close`.
+RelataStatus relata_engine_open(const char *path,
+                                size_t path_length,
+                                const struct RelataOpenOptions *options,
+                                struct RelataEngine **out,
+                                struct RelataError **error);
+
+// Closes an engine. Results that it gave stay valid.
+void relata_engine_close(struct RelataEngine *engine);
+
+// Describes an engine.
+RelataStatus relata_engine_info(const struct RelataEngine *engine,
+                                struct RelataEngineInfo *out,
+                                struct RelataError **error);
+
+// Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
+// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
+//
+// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
+// just the engine's labels.
+RelataStatus relata_engine_score(const struct RelataEngine *engine,
+                                 const struct RelataInstance *instances,
+                                 size_t count,
+                                 const size_t *bag_sizes,
+                                 size_t bag_count,
+                                 const struct RelataCancel *cancel,
+                                 struct RelataPredictions **out,
+                                 struct RelataError **error);
+
+// The error's status; `RELATA_STATUS_OK` for null.
+RelataStatus relata_error_status(const struct RelataError *error);
+
+// A NUL-terminated UTF-8 message, which lives as long as the error; empty for null.
+const char *relata_error_message(const struct RelataError *error);
+
+// Frees an error that a call stored through its `error` parameter.
+void relata_error_free(struct RelataError *error);
+
+// Lends the arrays of `predictions`.
+RelataStatus relata_predictions_view(const struct RelataPredictions *predictions,
+                                     struct RelataPredictionsView *out,
+                                     struct RelataError **error);
+
+// Lends the evidence of one item. A failed item's is empty.
+RelataStatus relata_predictions_evidence(const struct RelataPredictions *predictions,
+                                         size_t item,
+                                         struct RelataEvidence *out,
+                                         struct RelataError **error);
+
+// The error of one item, or null if it has none. It belongs to `predictions`: do not free it.
+const struct RelataError *relata_predictions_error(const struct RelataPredictions *predictions,
+                                                   size_t item);
+
+// Frees predictions, and all that was lent from them.
+void relata_predictions_free(struct RelataPredictions *predictions);
+
+// The library's version, such as "0.1.0". The string is static.
+const char *relata_version(void);
+
+// Sizes the one pool of CPU threads that all handles share. 0 means the process's CPU quota, which
+// is the default. Calls in flight keep their threads.
+RelataStatus relata_set_threads(size_t count, struct RelataError **error);
+
+// Sends log messages to `callback`, or nowhere if it is null, which is the default. `callback` and
+// `context` are kept until the next call of this function returns.
+void relata_set_log(RelataLogCallback callback, void *context);
+
+// The vector of each instance. Free `*out` with `relata_vectors_free`.
+RelataStatus relata_engine_encode(const struct RelataEngine *engine,
+                                  const struct RelataInstance *instances,
+                                  size_t count,
+                                  const struct RelataCancel *cancel,
+                                  struct RelataVectors **out,
+                                  struct RelataError **error);
+
+// Writes the cosine of every pair of `count` vectors to the `count * count` floats at `out`. The
+// vectors lie end to end, and have the engine's `vector_width`. A zero vector's cosines are all 0.
+RelataStatus relata_engine_cosines(const struct RelataEngine *engine,
+                                   const float *vectors,
+                                   size_t count,
+                                   const struct RelataCancel *cancel,
+                                   float *out,
+                                   struct RelataError **error);
+
+// Fuses and scores `count` vectors, in bags as for `relata_engine_score`.
+//
+// With the vectors' `keys`, a bag scores exactly as its sentences do. If `keys` is null, a hash of
+// each vector decides the ties in the tree instead. A model trained without bags refuses.
+RelataStatus relata_engine_fuse(const struct RelataEngine *engine,
+                                const float *vectors,
+                                const uint64_t *keys,
+                                size_t count,
+                                const size_t *bag_sizes,
+                                size_t bag_count,
+                                const struct RelataCancel *cancel,
+                                struct RelataPredictions **out,
+                                struct RelataError **error);
+
+// Lends the arrays of `vectors`.
+RelataStatus relata_vectors_view(const struct RelataVectors *vectors,
+                                 struct RelataVectorsView *out,
+                                 struct RelataError **error);
+
+// The error of one item, or null if it has none. It belongs to `vectors`: do not free it.
+const struct RelataError *relata_vectors_error(const struct RelataVectors *vectors, size_t item);
+
+// Frees vectors, and all that was lent from them.
+void relata_vectors_free(struct RelataVectors *vectors);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* RELATA_H */

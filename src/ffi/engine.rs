@@ -1,0 +1,200 @@
+//! Opening an engine and scoring with it.
+
+use std::ffi::{OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use super::cancel::{RelataCancel, flag};
+use super::error::{RelataError, RelataStatus};
+use super::guard;
+use super::input::{RelataInstance, RelataText, bag_ranges, read_bag};
+use super::pointers::{Growable, borrow, free, handle, output, slice};
+use super::predictions::RelataPredictions;
+use crate::backend::{Device, Placement};
+use crate::engine::Engine;
+use crate::error::{Result, answer_valid, error};
+
+/// A loaded model.
+pub struct RelataEngine {
+    pub(super) engine: Engine,
+    /// Kept here because `RelataEngineInfo` lends its text.
+    placement: Placement,
+}
+
+/// Where a model runs.
+#[repr(u32)]
+pub enum RelataDevice {
+    /// The first GPU if it can run the model, and otherwise the CPU.
+    Auto = 0,
+    /// The CPU.
+    Cpu = 1,
+    /// A GPU, or an error.
+    Cuda = 2,
+}
+
+/// How to open an engine. Start from `relata_open_options_init`.
+#[repr(C)]
+pub struct RelataOpenOptions {
+    /// The struct's size.
+    pub size: usize,
+    /// A `RelataDevice`; `RELATA_DEVICE_AUTO` by default.
+    pub device: u32,
+    /// With `RELATA_DEVICE_CUDA`, which GPU, from 0.
+    pub gpu: u32,
+}
+
+/// Facts about an engine, which do not change while it is open.
+#[repr(C)]
+pub struct RelataEngineInfo {
+    /// Set it to the struct's size before the call.
+    pub size: usize,
+    /// `RELATA_DEVICE_CPU` or `RELATA_DEVICE_CUDA`.
+    pub device: u32,
+    /// Which GPU, if it is on one.
+    pub gpu: u32,
+    /// The card's name, or why CUDA is not used. It lives as long as the engine.
+    pub device_reason: RelataText,
+    /// The floats in a sentence vector.
+    pub vector_width: usize,
+    /// The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
+    pub tree_leaves: usize,
+}
+
+// SAFETY: `repr(C)`, size first, integers only.
+unsafe impl Growable for RelataOpenOptions {}
+// SAFETY: `repr(C)`, size first, integers and pointers only.
+unsafe impl Growable for RelataEngineInfo {}
+
+impl RelataOpenOptions {
+    fn defaults() -> Self {
+        Self { size: 0, device: RelataDevice::Auto as u32, gpu: 0 }
+    }
+
+    fn device(&self) -> Result<Device> {
+        match self.device {
+            value if value == RelataDevice::Auto as u32 => Ok(Device::Auto),
+            value if value == RelataDevice::Cpu as u32 => Ok(Device::Cpu),
+            value if value == RelataDevice::Cuda as u32 => Ok(Device::Cuda(self.gpu as usize)),
+            value => Err(error!(InvalidArgument, "{value} is not a RelataDevice")),
+        }
+    }
+}
+
+impl RelataEngine {
+    pub(super) fn handle(engine: Engine) -> *mut Self {
+        handle(Self { placement: engine.placement(), engine })
+    }
+}
+
+pub(super) unsafe fn read_path<'a>(data: *const c_char, length: usize) -> Result<&'a Path> {
+    // SAFETY: the header's contract.
+    Ok(Path::new(OsStr::from_bytes(unsafe { RelataText { data, length }.bytes("path") }?)))
+}
+
+/// Fills `options` with the defaults. `size` is `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_open_options_init(
+    options: *mut RelataOpenOptions,
+    size: usize,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(std::ptr::null_mut(), || {
+            RelataOpenOptions::defaults().initialise(options, size)
+        })
+    }
+}
+
+/// Opens the model folder at `path`. `options` may be null. Close `*out` with `relata_engine_close`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_open(
+    path: *const c_char,
+    path_length: usize,
+    options: *const RelataOpenOptions,
+    out: *mut *mut RelataEngine,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let out = output(out, "out")?;
+            let device =
+                RelataOpenOptions::read(options, RelataOpenOptions::defaults())?.device()?;
+            out.write(RelataEngine::handle(Engine::open(read_path(path, path_length)?, device)?));
+            Ok(())
+        })
+    }
+}
+
+/// Closes an engine. Results that it gave stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_close(engine: *mut RelataEngine) {
+    // SAFETY: the header's contract.
+    unsafe { free(engine) }
+}
+
+/// Describes an engine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_info(
+    engine: *const RelataEngine,
+    out: *mut RelataEngineInfo,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let RelataEngine { engine, placement } = borrow(engine, "engine")?;
+            let (device, gpu) = match placement.device {
+                Device::Cuda(ordinal) => (RelataDevice::Cuda, ordinal as u32),
+                _ => (RelataDevice::Cpu, 0),
+            };
+            let model = engine.model().ok();
+            let info = RelataEngineInfo {
+                size: 0,
+                device: device as u32,
+                gpu,
+                device_reason: RelataText::of(&placement.reason),
+                vector_width: model.map_or(0, |model| model.width()),
+                tree_leaves: model
+                    .and_then(|model| model.manifest().fusion)
+                    .map_or(0, |fusion| fusion.leaves),
+            };
+            info.write(out)
+        })
+    }
+}
+
+/// Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
+/// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
+///
+/// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
+/// just the engine's labels.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_score(
+    engine: *const RelataEngine,
+    instances: *const RelataInstance,
+    count: usize,
+    bag_sizes: *const usize,
+    bag_count: usize,
+    cancel: *const RelataCancel,
+    out: *mut *mut RelataPredictions,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let (engine, out) = (&borrow(engine, "engine")?.engine, output(out, "out")?);
+            let instances = slice(instances, count, "instances")?;
+            let bags = bag_ranges(count, bag_sizes, bag_count)?
+                .into_iter()
+                .map(|bag| read_bag(&instances[bag]));
+            let answers = answer_valid(
+                bags.collect(),
+                |bags| engine.score(bags, &flag(cancel)),
+                |_, answer| answer,
+            )?;
+            out.write(handle(RelataPredictions::new(answers, engine)?));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! One prediction's evidence.
+
+use super::pointers::Growable;
+use crate::text::{Evidence, Place, SentenceEvidence};
+
+/// One sentence's part in a prediction.
+#[repr(C)]
+pub struct RelataSentence {
+    /// What this sentence alone scores for the item's best label.
+    pub score: f32,
+    /// The sum of its cosines with the bag's distinct sentences, itself included.
+    pub weight: f32,
+    /// The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
+    /// a sentence that was among the lightest of a bag too large for the tree.
+    pub depth: i32,
+    /// The earlier sentence of the bag that has the same tokens and stands for both, or -1.
+    pub duplicate_of: i32,
+    /// Whether some of its text was cut. The entities never are.
+    pub truncated: bool,
+}
+
+/// Two nodes of a Huffman tree becoming one. With `n` sentences in the bag, sentence `i` is node `i`
+/// and merge `j` makes node `n + j`.
+#[repr(C)]
+pub struct RelataMerge {
+    /// The node that is taken whole.
+    pub heavy: u32,
+    /// The node that is scaled by alpha.
+    pub light: u32,
+}
+
+/// How one prediction came about. The arrays live as long as the `RelataPredictions`.
+#[repr(C)]
+pub struct RelataEvidence {
+    /// Set it to the struct's size before the call.
+    pub size: usize,
+    /// The bag's size.
+    pub sentence_count: usize,
+    /// Its sentences, in the caller's order.
+    pub sentences: *const RelataSentence,
+    /// 0 if nothing was fused.
+    pub merge_count: usize,
+    /// The tree. The last merge makes the root.
+    pub merges: *const RelataMerge,
+    /// 1 if the bag was too large for the tree, so that only its heaviest sentences count.
+    pub reduced: u32,
+    /// 1 if any sentence was cut.
+    pub truncated: u32,
+}
+
+// SAFETY: `repr(C)`, size first, integers and pointers only.
+unsafe impl Growable for RelataEvidence {}
+
+/// The arrays behind a [`RelataEvidence`].
+pub(super) struct StoredEvidence {
+    evidence: Evidence,
+    sentences: Vec<RelataSentence>,
+    merges: Vec<RelataMerge>,
+}
+
+impl From<Evidence> for StoredEvidence {
+    fn from(evidence: Evidence) -> Self {
+        let sentence = |&SentenceEvidence { score, weight, place, truncated, .. }| {
+            let (depth, duplicate_of) = match place {
+                Place::Leaf { depth } => (depth as i32, -1),
+                Place::Duplicate { of } => (-1, of as i32),
+                Place::LeftOut => (-1, -1),
+            };
+            RelataSentence { score, weight, depth, duplicate_of, truncated }
+        };
+        let merges = evidence
+            .merges
+            .iter()
+            .map(|merge| RelataMerge { heavy: merge.heavy as u32, light: merge.light as u32 });
+        Self {
+            sentences: evidence.sentences.iter().map(sentence).collect(),
+            merges: merges.collect(),
+            evidence,
+        }
+    }
+}
+
+impl StoredEvidence {
+    pub fn view(&self) -> RelataEvidence {
+        RelataEvidence {
+            size: 0,
+            sentence_count: self.sentences.len(),
+            sentences: self.sentences.as_ptr(),
+            merge_count: self.merges.len(),
+            merges: self.merges.as_ptr(),
+            reduced: self.evidence.reduced().into(),
+            truncated: self.evidence.truncated().into(),
+        }
+    }
+}

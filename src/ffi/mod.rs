@@ -1,0 +1,15 @@
+//! The C ABI: conversions and guards, no logic. `include/relata.h` is generated from these modules,
+//! so their documentation is written for C, and the rules at the top of that header are every
+//! function's safety contract.
+#![allow(unsafe_code)]
+
+mod cancel;
+mod engine;
+mod error;
+mod evidence;
+mod guard;
+mod input;
+mod pointers;
+mod predictions;
+mod process;
+mod vectors;

@@ -1,0 +1,121 @@
+//! The `relata` command, as a user runs it.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::common::fixture;
+use crate::common::random_model::{RandomModel, Shape};
+
+struct Ran {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+/// Runs in `folder`, where the file `data` is also standard input.
+fn relata(folder: &TempDir, arguments: &str) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_relata"));
+    command
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .stdin(File::open(folder.path().join("data")).unwrap());
+    let output = command.output().unwrap();
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { status: output.status.code().unwrap(), out, errors }
+}
+
+/// A folder that serves as an encoder, with the file `data` and the model `tiny` in it.
+fn workspace(data: &str) -> TempDir {
+    let folder = RandomModel::new(Shape::default()).write();
+    fs::write(folder.path().join("data"), data).unwrap();
+    std::os::unix::fs::symlink(fixture("pytorch/entities"), folder.path().join("tiny")).unwrap();
+    folder
+}
+
+fn bags() -> String {
+    fs::read_to_string(fixture("pytorch/bags.jsonl")).unwrap()
+}
+
+fn lines(ran: &Ran) -> Vec<Value> {
+    ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn train_then_predict_eval_and_info() {
+    let folder = workspace(&bags());
+    let trained = relata(&folder, "train data --bags --encoder . --out new/model --epochs 2");
+    assert!(trained.status == 0 && trained.errors.contains("epoch 2: loss"), "{}", trained.errors);
+
+    assert_eq!(lines(&relata(&folder, "predict new/model - --threads 1")).len(), 21);
+    let predictions = lines(&relata(&folder, "predict new/model data --bags"));
+    let large = &predictions[4];
+    assert_eq!(
+        (predictions.len(), &large["h"]["id"], &large["t"]["id"]),
+        (5, &json!("Zoe"), &json!("Acme"))
+    );
+    assert_eq!(large["score"], large["scores"][large["relation"].as_str().unwrap()]);
+    assert_eq!(large["evidence"]["reduced"], true);
+    assert_eq!(large["evidence"]["sentences"][8]["duplicate_of"], 2);
+
+    let report: Value =
+        serde_json::from_str(&relata(&folder, "eval new/model data --bags --json").out).unwrap();
+    assert_eq!(
+        (&report["items"], &report["facts"], &report["semeval_f1"]),
+        (&json!(5), &json!(5), &Value::Null)
+    );
+    let table = relata(&folder, "eval new/model data --bags").out;
+    assert!(
+        table.contains(&format!("{:.1}\n", report["auc"].as_f64().unwrap()))
+            && table.contains("  works_at\n")
+    );
+    assert!(relata(&folder, "info new/model").out.contains("NA, founded, works_at"));
+}
+
+#[test]
+fn offsets_come_back_in_the_files_unit() {
+    let text = json!({"text": "😀 Zoë joined Acme", "h": {"pos": [2, 5]}, "t": {"pos": [13, 17]}});
+    let words = json!({"token": ["😀", "Zoë", "joined", "Acme"], "h": {"pos": [1, 2]}, "t": {"pos": [3, 4]}});
+    let predictions = lines(&relata(&workspace(&format!("{text}\n{words}")), "predict tiny data"));
+    assert_eq!(predictions[0]["scores"], predictions[1]["scores"]);
+    assert_eq!(predictions[0]["h"], json!({"id": "Zoë", "name": "Zoë", "pos": [2, 5]}));
+    assert_eq!(predictions[1]["h"]["pos"], json!([1, 2]));
+}
+
+#[test]
+fn a_bad_row_keeps_its_place_and_fails_the_command() {
+    let folder = workspace(&bags().replacen('\n', "\nnot a row\n", 1));
+    let predicted = relata(&folder, "predict tiny data");
+    assert_eq!((predicted.status, lines(&predicted).len()), (1, 22));
+    assert_eq!(
+        lines(&predicted)[1],
+        json!({"error": "data:2: expected one JSON object on each line"})
+    );
+    assert!(predicted.errors.contains("1 bad row"));
+
+    for arguments in ["eval tiny data", "train data --encoder . --out model"] {
+        let ran = relata(&folder, arguments);
+        assert!(ran.status == 1 && ran.errors.contains("data:2: "), "{}", ran.errors);
+    }
+    assert!(!Path::exists(&folder.path().join("model")));
+}
+
+#[test]
+fn mistakes_get_a_message() {
+    let folder = workspace(r#"{"text": "a b", "h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}}"#);
+    for (arguments, complaint) in [
+        ("eval tiny data", "data:1: the row has no `relation`"),
+        ("eval tiny /dev/null", "no rows"),
+        ("predict tiny missing", "missing: No such file"),
+        ("predict tiny data --device gpu", "auto, cpu, cuda"),
+        ("predict tiny data --device cuda:99", "relata: "),
+        ("train /dev/null --encoder ./missing --out model", "./missing: no such folder"),
+    ] {
+        let ran = relata(&folder, arguments);
+        assert!(ran.status != 0 && ran.errors.contains(complaint), "{arguments}: {}", ran.errors);
+    }
+}

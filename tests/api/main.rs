@@ -1,0 +1,14 @@
+//! The Rust API and the command, as one program: each test program costs a link of the library.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod checkpoint_cases;
+#[cfg(feature = "cli")]
+mod command;
+mod corpus;
+mod header;
+mod reference;
+mod scoring_cases;
+mod text_cases;
+mod training;

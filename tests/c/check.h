@@ -1,0 +1,64 @@
+// What the C tests share.
+#pragma once
+#include <relata.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CHECK(condition)                                              \
+  do {                                                                \
+    if (!(condition)) {                                               \
+      fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition); \
+      exit(EXIT_FAILURE);                                             \
+    }                                                                 \
+  } while (0)
+
+#define OK(call) CHECK((call) == RELATA_STATUS_OK)
+#define RUN(test) (test(), printf("ok %s\n", #test), fflush(stdout))
+
+static inline RelataText text(const char* string) { return (RelataText){string, strlen(string)}; }
+
+static inline bool equals(RelataText found, const char* string) {
+  return found.length == strlen(string) && memcmp(found.data, string, found.length) == 0;
+}
+
+static inline RelataEntity find(const char* sentence, const char* name) {
+  const size_t start = strstr(sentence, name) - sentence;
+  return (RelataEntity){.start = start, .end = start + strlen(name)};
+}
+
+static inline RelataInstance instance(const char* sentence, const char* head, const char* tail) {
+  return (RelataInstance){text(sentence), find(sentence, head), find(sentence, tail)};
+}
+
+static inline bool says(const RelataError* error, const char* words) {
+  return strstr(relata_error_message(error), words) != NULL;
+}
+
+static inline RelataPredictionsView view_of(const RelataPredictions* predictions) {
+  RelataPredictionsView view = {.size = sizeof view};
+  OK(relata_predictions_view(predictions, &view, NULL));
+  return view;
+}
+
+static inline RelataEvidence evidence_of(const RelataPredictions* predictions, size_t item) {
+  RelataEvidence evidence = {.size = sizeof evidence};
+  OK(relata_predictions_evidence(predictions, item, &evidence, NULL));
+  return evidence;
+}
+
+static inline RelataEngine* open_on_cpu(const char* path) {
+  RelataOpenOptions options;
+  OK(relata_open_options_init(&options, sizeof options));
+  options.device = RELATA_DEVICE_CPU;
+  RelataEngine* engine = NULL;
+  OK(relata_engine_open(path, strlen(path), &options, &engine, NULL));
+  return engine;
+}
+
+static inline RelataPredictions* score(const RelataEngine* engine, const RelataInstance* instances,
+                                       size_t count) {
+  RelataPredictions* predictions = NULL;
+  OK(relata_engine_score(engine, instances, count, NULL, 0, NULL, &predictions, NULL));
+  return predictions;
+}
