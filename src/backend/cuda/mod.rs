@@ -1,14 +1,122 @@
-//! The CUDA backend.
+//! The CUDA backend: our own kernels (`kernels/`), launched through the driver API.
+//!
+//! From the bottom: [`driver`] finds the GPUs; [`gpu`] and [`memory`] wrap one of them; [`launch`]
+//! has a function for each kernel; [`encoder`] and [`head`] chain those; [`network`] cuts a batch
+//! to fit. All but the first run only on the GPU's [`worker`] thread.
+#![allow(unsafe_code)]
 
-use super::{Backend, Network};
+mod check;
+mod driver;
+mod encoder;
+mod forest;
+mod gpu;
+mod head;
+mod launch;
+mod memory;
+mod network;
+mod worker;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+pub use self::driver::cuda_devices;
+use self::gpu::Gpu;
+use self::network::CudaNetwork;
+use self::worker::Worker;
+use super::{Backend, BagScores, Network, Sentence};
 use crate::error::{Result, error};
+use crate::runtime::{Cancel, PerProcess};
 
-/// Loads `network` on a GPU. Also gives the card's description.
-pub(super) fn open(_ordinal: usize, _network: &Network) -> Result<(Box<dyn Backend>, String)> {
-    Err(error!(Device, "this build has no CUDA kernels"))
+/// The worker of each GPU, by ordinal. It lives as long as some handle uses it.
+static WORKERS: PerProcess<Mutex<HashMap<usize, Weak<Worker<Resident>>>>> = PerProcess::new();
+
+/// What a worker owns.
+struct Resident {
+    gpu: Rc<Gpu>,
+    networks: HashMap<u64, CudaNetwork>,
+    last_key: u64,
 }
 
-/// A description of each GPU, or the reason why CUDA cannot be used.
-pub fn cuda_devices() -> Result<Vec<String>> {
-    Err(error!(Device, "this build has no CUDA kernels"))
+/// A handle to a network that a worker holds.
+struct Cuda {
+    worker: Arc<Worker<Resident>>,
+    key: u64,
+}
+
+/// Loads `network` on a GPU. Also gives the card's description.
+pub(super) fn open(ordinal: usize, network: &Network) -> Result<(Box<dyn Backend>, String)> {
+    let description = cuda_devices()?.into_iter().nth(ordinal);
+    let description = description.ok_or_else(|| error!(Device, "there is no GPU {ordinal}"))?;
+    network::check_shape(network)?;
+    let worker = worker_for(ordinal)?;
+    let known = check::KnownAnswers::new(&network.architecture)?;
+    let key = worker.run(|resident| {
+        known.verify(&resident.gpu)?;
+        let loaded = CudaNetwork::load(&resident.gpu, network)?;
+        resident.last_key += 1;
+        resident.networks.insert(resident.last_key, loaded);
+        Ok(resident.last_key)
+    })?;
+    Ok((Box::new(Cuda { worker, key }), description))
+}
+
+fn worker_for(ordinal: usize) -> Result<Arc<Worker<Resident>>> {
+    let mut workers = WORKERS.get().lock();
+    if let Some(worker) = workers.get(&ordinal).and_then(Weak::upgrade) {
+        return Ok(worker);
+    }
+    let worker = Arc::new(Worker::start(format!("relata-cuda-{ordinal}"), move || {
+        Ok(Resident { gpu: Rc::new(Gpu::open(ordinal)?), networks: HashMap::new(), last_key: 0 })
+    })?);
+    workers.insert(ordinal, Arc::downgrade(&worker));
+    Ok(worker)
+}
+
+impl Cuda {
+    fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&CudaNetwork) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.worker.run(|resident| work(&resident.networks[&self.key]))
+    }
+}
+
+impl Backend for Cuda {
+    fn hidden_states(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
+        self.run(|network| network.hidden_states(sentences, cancel))
+    }
+
+    fn encode(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
+        self.run(|network| network.encode(sentences, cancel))
+    }
+
+    fn cosines(&self, vectors: &[f32], cancel: &Cancel) -> Result<Vec<f32>> {
+        self.run(|network| network.cosines(vectors, cancel))
+    }
+
+    fn fuse(&self, vectors: &[f32], bags: &[usize], cancel: &Cancel) -> Result<Vec<BagScores>> {
+        self.run(|network| network.fuse(vectors, bags, cancel))
+    }
+
+    fn score(
+        &self,
+        sentences: &[Sentence],
+        bags: &[usize],
+        cancel: &Cancel,
+    ) -> Result<Vec<BagScores>> {
+        self.run(|network| network.score(sentences, bags, cancel))
+    }
+}
+
+impl Drop for Cuda {
+    fn drop(&mut self) {
+        // A failed worker refuses this, and frees everything when its last handle goes.
+        let _ = self.worker.run(|resident| {
+            resident.networks.remove(&self.key);
+            Ok(())
+        });
+    }
 }

@@ -1,0 +1,16 @@
+// All kernels as one module, which build.rs compiles and the library embeds.
+
+// The encoder: fp16 storage, f32 sums.
+#include "attention.cu"
+#include "embed.cu"
+#include "gemm_sm80.cu"
+#include "layer_norm.cu"
+#include "pool.cu"
+
+// The head: f32 throughout.
+#include "choose_leaves.cu"
+#include "cosines.cu"
+#include "fuse.cu"
+#include "project.cu"
+#include "score.cu"
+#include "sentence_weights.cu"

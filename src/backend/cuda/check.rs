@@ -1,0 +1,158 @@
+//! The known-answer check that a GPU passes before it is trusted with a model.
+//!
+//! A small fixed network runs on the CPU backend, and on the GPU once with each shape of product.
+//! That reaches every kernel the model can use, through the code that the model will use.
+
+use std::rc::Rc;
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::gpu::Gpu;
+use super::launch::encoder::TILES;
+use super::network::CudaNetwork;
+use crate::backend::cpu::Cpu;
+use crate::backend::{
+    Architecture, Backend, BagScores, Embeddings, Encoder, Fusion, Head, Layer, Linear, Network,
+    Norm, Pooling, Sentence, Tensor, Weights,
+};
+use crate::error::{Result, ensure};
+use crate::runtime::{Cancel, on_pool};
+
+const HIDDEN: usize = 128;
+/// Deep enough for every product's ring of stages to wrap round.
+const INTERMEDIATE: usize = 896;
+const WORDS: usize = 50;
+const LABELS: usize = 5;
+/// More than one tile of any product in all, and the longest wraps attention's ring.
+const LENGTHS: [usize; 8] = [1, 100, 7, 2, 17, 3, 5, 4];
+/// A lone sentence, a pair, and a bag too large for its tree.
+const BAGS: [usize; 3] = [1, 2, 5];
+const LEAVES: usize = 4;
+/// Several times what fp16 rounding costs here, and far less than any wrong index does.
+const TOLERANCE: f32 = 0.02;
+
+/// The CPU's answers, with their questions.
+pub(super) struct KnownAnswers {
+    network: Network,
+    sentences: Vec<Sentence>,
+    states: Vec<f32>,
+    vectors: Vec<f32>,
+    cosines: Vec<f32>,
+    bags: Vec<BagScores>,
+}
+
+impl KnownAnswers {
+    /// For the head size of `model`.
+    pub fn new(model: &Architecture) -> Result<Self> {
+        let network = network(HIDDEN / (model.hidden / model.heads));
+        let sentence = |(number, length): (usize, usize)| Sentence {
+            ids: (0..length).map(|at| ((11 * number + 7 * at) % WORDS) as u32).collect(),
+            pooled: vec![length - 1, length / 2],
+        };
+        let sentences: Vec<_> = LENGTHS.into_iter().enumerate().map(sentence).collect();
+        on_pool(|| {
+            let (cpu, cancel) = (Cpu::new(network.clone()), &Cancel::new());
+            let vectors = cpu.encode(&sentences, cancel)?;
+            Ok(Self {
+                states: cpu.hidden_states(&sentences, cancel)?,
+                cosines: cpu.cosines(&vectors, cancel)?,
+                bags: cpu.fuse(&vectors, &BAGS, cancel)?,
+                network,
+                sentences,
+                vectors,
+            })
+        })
+    }
+
+    pub fn verify(&self, gpu: &Rc<Gpu>) -> Result<()> {
+        let (mut cuda, cancel) = (CudaNetwork::load(gpu, &self.network)?, &Cancel::new());
+        agree("sentence vectors", &cuda.encode(&self.sentences, cancel)?, &self.vectors)?;
+        for tile in TILES.chunks(1) {
+            cuda.encoder.tiles = tile;
+            agree("hidden states", &cuda.hidden_states(&self.sentences, cancel)?, &self.states)?;
+        }
+        // From the CPU's vectors, so that fp16 rounding cannot reshape a tree.
+        agree("cosines", &cuda.cosines(&self.vectors, cancel)?, &self.cosines)?;
+        for (got, known) in cuda.fuse(&self.vectors, &BAGS, cancel)?.iter().zip(&self.bags) {
+            agree("weights", &got.weights, &known.weights)?;
+            passes("trees", got.merges == known.merges)?;
+            agree("sentence scores", &got.sentences, &known.sentences)?;
+            agree("bag scores", &got.fused, &known.fused)?;
+        }
+        Ok(())
+    }
+}
+
+fn agree(what: &str, got: &[f32], known: &[f32]) -> Result<()> {
+    let close = |(got, known): (&f32, &f32)| (got - known).abs() <= TOLERANCE;
+    passes(what, got.len() == known.len() && got.iter().zip(known).all(close))
+}
+
+fn passes(what: &str, right: bool) -> Result<()> {
+    ensure!(right, Device, "the GPU failed its known-answer check: it gave wrong {what}");
+    Ok(())
+}
+
+fn network(heads: usize) -> Network {
+    let positions = LENGTHS.into_iter().fold(0, usize::max);
+    let architecture = Architecture {
+        vocabulary: WORDS,
+        hidden: HIDDEN,
+        layers: 1,
+        heads,
+        intermediate: INTERMEDIATE,
+        positions,
+        token_types: 1,
+        epsilon: 1e-12,
+    };
+    let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(1));
+    let embeddings = Embeddings {
+        words: random.tensor(WORDS, HIDDEN, 1.0),
+        positions: random.tensor(positions, HIDDEN, 1.0),
+        token_types: random.tensor(1, HIDDEN, 1.0),
+        norm: random.norm(),
+    };
+    let layer = Layer {
+        query: random.linear(HIDDEN, HIDDEN),
+        key: random.linear(HIDDEN, HIDDEN),
+        value: random.linear(HIDDEN, HIDDEN),
+        attention_out: random.linear(HIDDEN, HIDDEN),
+        attention_norm: random.norm(),
+        expand: random.linear(INTERMEDIATE, HIDDEN),
+        contract: random.linear(HIDDEN, INTERMEDIATE),
+        output_norm: random.norm(),
+    };
+    let head = Head {
+        project: random.linear(HIDDEN, 2 * HIDDEN),
+        merge: Some(random.linear(HIDDEN, 2 * HIDDEN)),
+        queries: random.linear(LABELS, HIDDEN),
+    };
+    Network {
+        architecture,
+        pooling: Pooling::Entities,
+        fusion: Some(Fusion { leaves: LEAVES, ..Fusion::default() }),
+        weights: Weights { encoder: Encoder { embeddings, layers: vec![layer] }, head },
+    }
+}
+
+struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    fn tensor(&mut self, rows: usize, columns: usize, limit: f32) -> Tensor {
+        let values = (0..rows * columns).map(|_| self.0.random_range(-limit..limit));
+        Tensor::new(rows, columns, values.collect())
+    }
+
+    /// It keeps the variance of its input.
+    fn linear(&mut self, outputs: usize, inputs: usize) -> Linear<Tensor> {
+        let weight = self.tensor(outputs, inputs, (3.0 / inputs as f32).sqrt());
+        Linear { weight, bias: self.tensor(1, outputs, 0.5) }
+    }
+
+    fn norm(&mut self) -> Norm<Tensor> {
+        let mut gain = self.tensor(1, HIDDEN, 0.3);
+        gain.values.iter_mut().for_each(|gain| *gain += 1.0);
+        Norm { gain, bias: self.tensor(1, HIDDEN, 0.3) }
+    }
+}

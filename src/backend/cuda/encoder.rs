@@ -1,0 +1,182 @@
+//! BERT's forward pass over packed tokens: fp16 weights and activations, f32 sums.
+
+use std::rc::Rc;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+
+use super::gpu::Gpu;
+use super::launch::Dense;
+use super::launch::encoder::{self as launch, Epilogue, QUERIES, TILES, Tile};
+use super::memory::{Matrix, View};
+use crate::backend::{Architecture, Encoder, Layer, Linear, Norm, Packed, Sentence, Tensor};
+use crate::error::{Result, error};
+
+/// Which rows of the last layer to compute.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keep {
+    All,
+    Pooled,
+}
+
+pub(super) struct CudaEncoder {
+    gpu: Rc<Gpu>,
+    architecture: Architecture,
+    /// The shapes that products choose from.
+    pub tiles: &'static [Tile],
+    words: Matrix<f16>,
+    /// With the first token type added to every row.
+    positions: Matrix<f16>,
+    norm: Norm<Matrix<f32>>,
+    layers: Vec<CudaLayer>,
+}
+
+struct CudaLayer {
+    /// The query, key and value layers stacked, so that one product gives all three.
+    qkv: Dense<f16>,
+    attention_out: Dense<f16>,
+    attention_norm: Norm<Matrix<f32>>,
+    expand: Dense<f16>,
+    contract: Dense<f16>,
+    output_norm: Norm<Matrix<f32>>,
+}
+
+impl CudaEncoder {
+    pub fn load(
+        gpu: &Rc<Gpu>,
+        architecture: Architecture,
+        Encoder { embeddings, layers }: &Encoder<Tensor>,
+    ) -> Result<Self> {
+        let hidden = architecture.hidden;
+        let token_type = embeddings.token_types.row(0).iter().cycle();
+        let positions: Vec<_> =
+            embeddings.positions.values.iter().zip(token_type).map(|(a, b)| a + b).collect();
+        Ok(Self {
+            gpu: Rc::clone(gpu),
+            architecture,
+            tiles: &TILES,
+            words: load_halves(gpu, &embeddings.words.values, hidden)?,
+            positions: load_halves(gpu, &positions, hidden)?,
+            norm: load_norm(gpu, &embeddings.norm)?,
+            layers: layers.iter().map(|layer| load_layer(gpu, layer)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Queues the whole pass, and gives the matrix that will hold the last layer.
+    pub fn run(&self, sentences: &[Sentence], keep: Keep) -> Result<Matrix<f16>> {
+        let Architecture { hidden, heads, epsilon, .. } = self.architecture;
+        let tables = Tables::upload(&self.gpu, sentences)?;
+        let mut x = Matrix::scratch(&self.gpu, tables.token_count, hidden)?;
+        let embeddings = [&self.words, &self.positions];
+        // SAFETY: a `Sentence` has its ids and its length within the network's tables.
+        unsafe { launch::embed(tables.tokens(), embeddings, &self.norm, epsilon, x.all()) }?;
+
+        for (number, layer) in (1..).zip(&self.layers) {
+            let qkv = self.apply(Epilogue::Bias, x.all(), &layer.qkv)?;
+            let mut context = Matrix::scratch(&self.gpu, tables.token_count, hidden)?;
+            // SAFETY: the tables were made for these rows.
+            unsafe { launch::attention(qkv.all(), tables.spans(), heads, context.all()) }?;
+            drop(qkv);
+            if keep == Keep::Pooled && number == self.layers.len() {
+                for matrix in [&mut x, &mut context] {
+                    // SAFETY: the tables were made for these rows.
+                    *matrix = unsafe { launch::gather_rows(matrix.all(), tables.pooled()) }?;
+                }
+            }
+            self.add_and_norm(x.all(), context, &layer.attention_out, &layer.attention_norm)?;
+            let inner = self.apply(Epilogue::Gelu, x.all(), &layer.expand)?;
+            self.add_and_norm(x.all(), inner, &layer.contract, &layer.output_norm)?;
+        }
+        Ok(x)
+    }
+
+    fn apply(&self, epilogue: Epilogue, x: View<f16>, layer: &Dense<f16>) -> Result<Matrix<f16>> {
+        let out = Matrix::scratch(&self.gpu, x.rows, layer.weight.all().rows)?;
+        launch::gemm(self.tiles, epilogue, x, layer, out.all())?;
+        Ok(out)
+    }
+
+    /// `x = norm(x + layer(input))`.
+    fn add_and_norm(
+        &self,
+        x: View<f16>,
+        input: Matrix<f16>,
+        layer: &Dense<f16>,
+        norm: &Norm<Matrix<f32>>,
+    ) -> Result<()> {
+        launch::gemm(self.tiles, Epilogue::Residual, input.all(), layer, x)?;
+        launch::layer_norm(x, norm, self.architecture.epsilon)
+    }
+}
+
+/// All that the kernels need to know of some sentences: three lists, sent in one copy.
+struct Tables {
+    numbers: Matrix<u32>,
+    token_count: usize,
+    pooled_start: usize,
+}
+
+impl Tables {
+    fn upload(gpu: &Rc<Gpu>, sentences: &[Sentence]) -> Result<Self> {
+        let Packed { words, positions, extents, pooled, .. } = Packed::new(sentences.iter());
+        let tokens = words.iter().zip(&positions).flat_map(|(&word, &position)| [word, position]);
+        let spans = extents.iter().map(|extent| &extent.keys).flat_map(|rows| {
+            (0..rows.len()).step_by(QUERIES).flat_map(|first| [rows.start, rows.len(), first])
+        });
+        let numbers: Vec<_> =
+            tokens.chain(spans).chain(pooled.iter().copied()).map(|number| number as u32).collect();
+        Ok(Self {
+            numbers: Matrix::input(gpu, &numbers, 1)?,
+            token_count: words.len(),
+            pooled_start: numbers.len() - pooled.len(),
+        })
+    }
+
+    fn tokens(&self) -> View<'_, u32> {
+        self.numbers.slice(0..2 * self.token_count)
+    }
+
+    fn spans(&self) -> View<'_, u32> {
+        self.numbers.slice(2 * self.token_count..self.pooled_start)
+    }
+
+    fn pooled(&self) -> View<'_, u32> {
+        self.numbers.slice(self.pooled_start..self.numbers.all().rows)
+    }
+}
+
+fn load_layer(gpu: &Rc<Gpu>, layer: &Layer<Tensor>) -> Result<CudaLayer> {
+    Ok(CudaLayer {
+        qkv: load_stacked(gpu, &[&layer.query, &layer.key, &layer.value])?,
+        attention_out: load_stacked(gpu, &[&layer.attention_out])?,
+        attention_norm: load_norm(gpu, &layer.attention_norm)?,
+        expand: load_stacked(gpu, &[&layer.expand])?,
+        contract: load_stacked(gpu, &[&layer.contract])?,
+        output_norm: load_norm(gpu, &layer.output_norm)?,
+    })
+}
+
+/// One layer with the outputs of all `parts`, which take the same input.
+fn load_stacked(gpu: &Rc<Gpu>, parts: &[&Linear<Tensor>]) -> Result<Dense<f16>> {
+    let weights: Vec<_> = parts.iter().map(|part| &part.weight.values[..]).collect();
+    let bias: Vec<_> = parts.iter().flat_map(|part| &part.bias.values).copied().collect();
+    Ok(Dense {
+        weight: load_halves(gpu, &weights.concat(), parts[0].weight.columns)?,
+        bias: Matrix::parameter(gpu, &bias, bias.len())?,
+    })
+}
+
+fn load_norm(gpu: &Rc<Gpu>, norm: &Norm<Tensor>) -> Result<Norm<Matrix<f32>>> {
+    let load = |row: &Tensor| Matrix::parameter(gpu, &row.values, row.values.len());
+    Ok(Norm { gain: load(&norm.gain)?, bias: load(&norm.bias)? })
+}
+
+fn load_halves(gpu: &Rc<Gpu>, values: &[f32], columns: usize) -> Result<Matrix<f16>> {
+    let mut halves = vec![f16::ZERO; values.len()];
+    halves.convert_from_f32_slice(values);
+    if let Some(at) = halves.iter().position(|half| !half.is_finite()) {
+        let weight = values[at];
+        return Err(error!(Unsupported, "a weight of {weight} does not fit the GPU's fp16"));
+    }
+    Matrix::parameter(gpu, &halves, columns)
+}

@@ -1,0 +1,199 @@
+//! One GPU in use: its context, one stream, a pool of scratch memory and the kernels.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr::{self, null_mut};
+
+use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUfunction_attribute};
+
+use super::driver::{Card, check};
+use crate::error::{Result, ensure};
+
+/// `mma.sync` on 16x8x16 and `cp.async` begin here.
+const OLDEST_CAPABILITY: usize = 80;
+
+/// Scratch memory that is kept from one call to the next: a full piece of bert-large fits.
+const KEPT_SCRATCH_BYTES: u64 = 512 << 20;
+
+/// The driver reads the image's headers in place.
+#[repr(C, align(16))]
+struct Aligned<T: ?Sized>(T);
+
+static IMAGE: &Aligned<[u8]> =
+    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin")));
+
+/// What a kernel's source fixes about its launch.
+#[derive(Clone, Copy)]
+pub(super) struct Kernel {
+    pub name: &'static CStr,
+    pub threads: u32,
+    /// Dynamic shared memory.
+    pub shared_bytes: usize,
+}
+
+/// One argument of a kernel, in the low bytes of a word.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(super) struct Argument(pub u64);
+
+impl From<usize> for Argument {
+    /// As an `int`.
+    fn from(count: usize) -> Self {
+        Self(i32::try_from(count).expect("batches are cut to fit an int") as u64)
+    }
+}
+
+impl From<f32> for Argument {
+    fn from(value: f32) -> Self {
+        Self(value.to_bits().into())
+    }
+}
+
+/// Its raw pointers keep it on the thread that opened it, where its context is current.
+pub(super) struct Gpu {
+    card: Card,
+    pub multiprocessors: usize,
+    pub stream: sys::CUstream,
+    /// Null where the driver has no pools, as on some virtual GPUs.
+    pub pool: sys::CUmemoryPool,
+    module: sys::CUmodule,
+    functions: RefCell<HashMap<&'static CStr, CUfunction>>,
+}
+
+impl Gpu {
+    /// Makes the GPU's primary context current on this thread, which must be ours alone.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let card = Card::at(ordinal)?;
+        ensure!(
+            card.capability()? >= OLDEST_CAPABILITY,
+            Device,
+            "{} is too old: the kernels need sm_{OLDEST_CAPABILITY} or later",
+            card.describe()?
+        );
+        let multiprocessors =
+            card.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let mut context = null_mut();
+        // SAFETY: the pointer is to a live handle. `drop` releases the context.
+        check(unsafe { sys::cuDevicePrimaryCtxRetain(&mut context, card.0) }, "opening the GPU")?;
+        let (stream, pool, module) = (null_mut(), null_mut(), null_mut());
+        let mut gpu =
+            Self { card, multiprocessors, stream, pool, module, functions: RefCell::default() };
+
+        // With these two, our work neither waits for the host's default stream nor spoils a graph
+        // that the host is capturing.
+        let non_blocking = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        let mut relaxed = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the context is retained, the pointers are to live values, and nvcc made the image.
+        unsafe {
+            check(sys::cuCtxSetCurrent(context), "opening the GPU")?;
+            check(sys::cuThreadExchangeStreamCaptureMode(&mut relaxed), "opening the GPU")?;
+            check(sys::cuStreamCreate(&mut gpu.stream, non_blocking), "creating a stream")?;
+            let image = IMAGE.0.as_ptr().cast();
+            check(sys::cuModuleLoadData(&mut gpu.module, image), "loading the kernels")?;
+        }
+        if card.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0 {
+            gpu.create_pool()?;
+        }
+        Ok(gpu)
+    }
+
+    /// A pool of our own, since the settings of the default one belong to the host.
+    fn create_pool(&mut self) -> Result<()> {
+        let properties = sys::CUmemPoolProps {
+            allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
+            handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
+            location: sys::CUmemLocation {
+                type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
+                id: self.card.0,
+            },
+            win32SecurityAttributes: null_mut(),
+            reserved: [0; _],
+        };
+        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+        let mut kept = KEPT_SCRATCH_BYTES;
+        // SAFETY: the pointers are to live values, and this attribute is a u64.
+        unsafe {
+            check(sys::cuMemPoolCreate(&mut self.pool, &properties), "creating a memory pool")?;
+            let status = sys::cuMemPoolSetAttribute(self.pool, threshold, (&raw mut kept).cast());
+            check(status, "creating a memory pool")
+        }
+    }
+
+    /// Queues `kernel` on a grid of `[x, y]` blocks.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` must match the kernel's parameters, and lead it only to memory that is ours.
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        kernel: Kernel,
+        [x, y]: [usize; 2],
+        mut arguments: [Argument; N],
+    ) -> Result<()> {
+        let function = self.function(kernel)?;
+        let mut pointers = arguments.each_mut().map(|value| ptr::from_mut(value).cast::<c_void>());
+        // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
+        let status = unsafe {
+            sys::cuLaunchKernel(
+                function,
+                x as u32,
+                y as u32,
+                1,
+                kernel.threads,
+                1,
+                1,
+                kernel.shared_bytes as u32,
+                self.stream,
+                pointers.as_mut_ptr(),
+                null_mut(),
+            )
+        };
+        check(status, "launching a kernel")
+    }
+
+    fn function(&self, kernel: Kernel) -> Result<CUfunction> {
+        if let Some(&function) = self.functions.borrow().get(kernel.name) {
+            return Ok(function);
+        }
+        let mut function = null_mut();
+        // Without this a block gets at most 48 KiB.
+        let opt_in = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the module is loaded, the name is a C string, and the pointer is to a live handle.
+        unsafe {
+            let status = sys::cuModuleGetFunction(&mut function, self.module, kernel.name.as_ptr());
+            check(status, "loading a kernel")?;
+            let status = sys::cuFuncSetAttribute(function, opt_in, kernel.shared_bytes as c_int);
+            check(status, "reserving shared memory")?;
+        }
+        self.functions.borrow_mut().insert(kernel.name, function);
+        Ok(function)
+    }
+
+    /// Waits for all queued work. A kernel's fault is reported here.
+    pub fn wait(&self) -> Result<()> {
+        // SAFETY: the stream lives as long as `self`.
+        check(unsafe { sys::cuStreamSynchronize(self.stream) }, "running kernels")
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: each handle is ours and is destroyed once. All memory is already freed, since it
+        // keeps the `Gpu` alive. After a sticky error these calls fail, and nothing more can be done.
+        unsafe {
+            if !self.stream.is_null() {
+                sys::cuStreamSynchronize(self.stream);
+                sys::cuStreamDestroy_v2(self.stream);
+            }
+            if !self.pool.is_null() {
+                sys::cuMemPoolDestroy(self.pool);
+            }
+            if !self.module.is_null() {
+                sys::cuModuleUnload(self.module);
+            }
+            sys::cuCtxSetCurrent(null_mut());
+            sys::cuDevicePrimaryCtxRelease_v2(self.card.0);
+        }
+    }
+}

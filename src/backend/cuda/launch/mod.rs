@@ -1,0 +1,37 @@
+//! A function for each kernel, which checks its operands' shapes and knows its grid.
+
+/// `launch!(gpu, kernel, grid, arguments...)` converts each argument for [`Gpu::launch`].
+///
+/// [`Gpu::launch`]: super::gpu::Gpu::launch
+macro_rules! launch {
+    ($gpu:expr, $kernel:expr, $grid:expr, $($argument:expr),+) => {
+        $gpu.launch($kernel, $grid, [$($argument.into()),+])
+    };
+}
+
+pub(super) mod encoder;
+pub(super) mod head;
+
+use std::ffi::CStr;
+
+use super::gpu::Kernel;
+use super::memory::Matrix;
+
+/// As in `kernels/warp.cuh`.
+const BLOCK_WARPS: usize = 4;
+
+/// A linear layer on the GPU. `weight` is `[outputs, inputs]`.
+pub(super) struct Dense<T> {
+    pub weight: Matrix<T>,
+    pub bias: Matrix<f32>,
+}
+
+/// A kernel of `BLOCK_WARPS` warps with no dynamic shared memory.
+const fn plain(name: &'static CStr) -> Kernel {
+    Kernel { name, threads: 32 * BLOCK_WARPS as u32, shared_bytes: 0 }
+}
+
+/// The grid that gives a warp to each of `count` things.
+fn warp_each(count: usize) -> [usize; 2] {
+    [count.div_ceil(BLOCK_WARPS), 1]
+}
