@@ -1,0 +1,13 @@
+//! The CUDA backend against the CPU's, through the public API. `docs/cuda.md` says how to run these.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod drivers;
+mod encoder;
+mod faults;
+mod harness;
+mod head;
+mod host;
+mod models;
+mod trained;
