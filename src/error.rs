@@ -19,6 +19,14 @@ pub enum ErrorKind {
     Unsupported,
     /// A stated limit on size was passed.
     Limit,
+    /// No stored example has that id.
+    NotFound,
+    /// Another handle or process holds the index file.
+    Busy,
+    /// A write to an index that was opened, or can only be opened, for reading.
+    ReadOnly,
+    /// An earlier fault left the handle unusable; open a new one.
+    Failed,
     /// The GPU is missing or failed.
     Device,
     /// The GPU has no room, even for the smallest batch.

@@ -3,6 +3,7 @@
 mod backend;
 mod error;
 pub mod formats;
+pub mod index;
 pub mod metrics;
 pub mod runtime;
 pub mod text;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Bag, Source};
-use crate::text::{Place, Prediction, SentenceEvidence};
+use crate::text::{Labels, Neighbour, Place, Prediction, SentenceEvidence};
 
 /// What `relata predict` prints for `bag`. Offsets are in the unit of the bag's file.
 pub fn prediction_json(bag: &Bag, prediction: &Prediction) -> Value {
@@ -16,6 +16,8 @@ pub fn prediction_json(bag: &Bag, prediction: &Prediction) -> Value {
         .zip(&evidence.merges)
         .map(|(node, merge)| json!({"node": node, "heavy": merge.heavy, "light": merge.light}))
         .collect();
+    let neighbours: Vec<_> =
+        evidence.neighbours.iter().map(|neighbour| neighbour_json(neighbour, labels)).collect();
     json!({
         "h": first.head,
         "t": first.tail,
@@ -25,6 +27,7 @@ pub fn prediction_json(bag: &Bag, prediction: &Prediction) -> Value {
         "evidence": {
             "sentences": sentences,
             "merges": merges,
+            "neighbours": neighbours,
             "reduced": evidence.reduced(),
             "truncated": evidence.truncated(),
         },
@@ -49,6 +52,17 @@ fn sentence_json((source, sentence): (&Source, &SentenceEvidence)) -> Value {
         Place::LeftOut => json["left_out"] = json!(true),
     }
     json
+}
+
+fn neighbour_json(neighbour: &Neighbour, labels: &Labels) -> Value {
+    json!({
+        "id": &*neighbour.id,
+        "relation": labels.names()[neighbour.label],
+        "similarity": short(&neighbour.similarity),
+        "examples": neighbour.examples,
+        "correction": neighbour.correction,
+        "sentence": neighbour.sentence,
+    })
 }
 
 /// The shortest decimal that reads back as the same `f32`; plain widening prints 17 digits.

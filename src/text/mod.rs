@@ -10,5 +10,5 @@ mod span;
 pub(crate) use instance::check_bag;
 pub use instance::{Entity, Instance, MAX_BAG_SENTENCES, MAX_TEXT_BYTES};
 pub use labels::{Labels, MAX_LABELS};
-pub use prediction::{Evidence, Merge, Place, Prediction, SentenceEvidence};
+pub use prediction::{Evidence, Merge, Neighbour, Place, Prediction, SentenceEvidence};
 pub use span::Span;

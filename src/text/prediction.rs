@@ -47,6 +47,9 @@ pub struct Evidence {
     pub sentences: Vec<SentenceEvidence>,
     /// The tree, from the first merge to the last. Empty if nothing was fused.
     pub merges: Vec<Merge>,
+    /// The stored examples that voted on the sentence which gave the best label its score, the
+    /// most similar first. Empty for a model.
+    pub neighbours: Vec<Neighbour>,
 }
 
 impl Evidence {
@@ -67,7 +70,8 @@ impl Evidence {
 pub struct SentenceEvidence {
     /// What this sentence alone scores for the prediction's best label.
     pub score: f32,
-    /// The sum of its cosines with the bag's distinct sentences, itself included.
+    /// The sum of its cosines with the bag's distinct sentences, itself included. For an index,
+    /// the similarity of its nearest neighbour.
     pub weight: f32,
     /// Where it stands in the tree.
     pub place: Place,
@@ -99,4 +103,22 @@ pub struct Merge {
     pub heavy: usize,
     /// The node that is scaled by α.
     pub light: usize,
+}
+
+/// A stored example that resembles a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// The example's id; the smallest, if it stands for several.
+    pub id: Arc<str>,
+    /// The position of its label in [`Prediction::labels`].
+    pub label: usize,
+    /// From 0 to 1, which means the same features.
+    pub similarity: f32,
+    /// How many stored examples have these features and this label.
+    pub examples: usize,
+    /// Whether it is a correction that matched exactly, and so decided alone.
+    pub correction: bool,
+    /// The position in the bag of the sentence that it resembles.
+    pub sentence: usize,
 }

@@ -1,0 +1,69 @@
+//! What the index benchmarks share.
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use relata::formats::{Row, read_rows};
+use relata::index::{Example, Index, Settings};
+use relata::{Cancel, Instance, Prediction};
+
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// The first argument that is not a flag.
+pub fn data_path() -> Outcome<PathBuf> {
+    let path = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
+    Ok(path.ok_or("name the data: cargo bench --bench NAME -- PATH")?.into())
+}
+
+pub fn has_flag(flag: &str) -> bool {
+    std::env::args().any(|argument| argument == flag)
+}
+
+pub fn rows(data: &Path, benchmark: &str, split: &str) -> Outcome<Vec<Row>> {
+    let path = data.join(benchmark).join(split).with_extension("jsonl");
+    Ok(read_rows(&path)?.collect::<Result<_, _>>()?)
+}
+
+pub fn examples(rows: &[Row]) -> Vec<Example> {
+    let mut examples = Vec::new();
+    for Row { instance, source } in rows {
+        examples.extend(source.labels.iter().map(|label| Example::new(instance.clone(), label)));
+    }
+    examples
+}
+
+pub fn add(index: &Index, examples: &[Example]) -> Outcome {
+    Ok(index.add(examples)?.into_iter().try_for_each(|id| id.map(drop))?)
+}
+
+pub fn build(examples: &[Example], settings: &Settings) -> Outcome<Index> {
+    let index = Index::in_memory(settings)?;
+    add(&index, examples)?;
+    Ok(index)
+}
+
+pub fn score(index: &Index, bags: &[impl AsRef<[Instance]> + Sync]) -> Outcome<Vec<Prediction>> {
+    Ok(index.score(bags, &Cancel::new())?.into_iter().collect::<Result<_, _>>()?)
+}
+
+pub fn score_exhaustively(
+    index: &Index,
+    bags: &[impl AsRef<[Instance]> + Sync],
+) -> Outcome<Vec<Prediction>> {
+    Ok(index.score_exhaustively(bags, &Cancel::new())?.into_iter().collect::<Result<_, _>>()?)
+}
+
+/// The percentage of the `nearest` true neighbours that were found.
+pub fn recall(found: &[Prediction], truth: &[Prediction], nearest: usize) -> f64 {
+    let (mut hits, mut total) = (0, 0);
+    for (found, truth) in found.iter().zip(truth) {
+        let ids: HashSet<_> =
+            found.evidence.neighbours.iter().map(|neighbour| &neighbour.id).collect();
+        for neighbour in truth.evidence.neighbours.iter().take(nearest) {
+            hits += u32::from(ids.contains(&neighbour.id));
+            total += 1;
+        }
+    }
+    100.0 * f64::from(hits) / f64::from(total)
+}

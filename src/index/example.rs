@@ -1,0 +1,114 @@
+//! What a caller teaches, and what the file and memory both keep of it.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::features;
+use crate::error::{Result, ensure};
+use crate::text::Instance;
+
+/// The most examples in one index.
+pub const MAX_EXAMPLES: usize = 20_000_000;
+
+/// The longest id, label or entity type.
+pub const MAX_NAME_BYTES: usize = 1024;
+
+/// An instance and one relation that holds in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Example {
+    /// What to relabel or delete it by. The default is a hash of the other fields, so that adding
+    /// the same example again changes nothing.
+    pub id: Option<String>,
+    /// The text and its entities.
+    pub instance: Instance,
+    /// The relation.
+    pub label: String,
+    /// Whether it alone decides every query with the same features. The latest correction wins.
+    pub correction: bool,
+}
+
+impl Example {
+    /// An ordinary example with the default id.
+    pub fn new(instance: Instance, label: impl Into<String>) -> Self {
+        Self { id: None, instance, label: label.into(), correction: false }
+    }
+
+    /// The same example under the caller's own id.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// The same example as a correction.
+    #[must_use]
+    pub fn correcting(self) -> Self {
+        Self { correction: true, ..self }
+    }
+
+    /// Checks the example and describes it as the write numbered `revision`.
+    pub(super) fn record(&self, revision: i64) -> Result<Record> {
+        self.id.iter().try_for_each(|id| check_name("id", id))?;
+        check_name("label", &self.label)?;
+        features::check(&self.instance)?;
+        let content = content_hash(&self.instance);
+        let id = match &self.id {
+            Some(id) => id.as_str().into(),
+            None => format!("{:016x}", labelled_hash(content, &self.label, self.correction)).into(),
+        };
+        Ok(Record {
+            id,
+            label: self.label.as_str().into(),
+            correction: self.correction,
+            content,
+            revision,
+        })
+    }
+}
+
+/// A stored example without its text.
+#[derive(Clone, Debug)]
+pub(super) struct Record {
+    pub id: Arc<str>,
+    pub label: Arc<str>,
+    pub correction: bool,
+    /// The [`content_hash`] of its instance.
+    pub content: u64,
+    /// The number of the write that last touched it, which is also its row's key.
+    pub revision: i64,
+}
+
+impl Record {
+    /// Covers every column of the row. Part of the file format.
+    pub fn checksum(&self) -> i64 {
+        let seed = labelled_hash(self.content, &self.label, self.correction) ^ self.revision as u64;
+        xxh3_64_with_seed(self.id.as_bytes(), seed) as i64
+    }
+}
+
+/// Part of the file format, through checksums and default ids.
+pub(super) fn content_hash(instance: &Instance) -> u64 {
+    let mut hash = xxh3_64_with_seed(instance.text().as_bytes(), 0);
+    for entity in [instance.head(), instance.tail()] {
+        let span = ((entity.span.start as u64) << 32) | entity.span.end as u64;
+        hash = xxh3_64_with_seed(&span.to_le_bytes(), hash);
+        hash = xxh3_64_with_seed(entity.kind.as_deref().unwrap_or_default().as_bytes(), hash);
+    }
+    hash
+}
+
+fn labelled_hash(content: u64, label: &str, correction: bool) -> u64 {
+    xxh3_64_with_seed(label.as_bytes(), content ^ u64::from(correction))
+}
+
+pub(super) fn check_name(what: &str, name: &str) -> Result<()> {
+    ensure!(
+        name.len() <= MAX_NAME_BYTES,
+        Limit,
+        "the {what} has {} bytes; the limit is {MAX_NAME_BYTES}",
+        name.len()
+    );
+    ensure!(!name.trim().is_empty(), InvalidInput, "the {what} is blank");
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! Splitting text into words, in any script.
+
+use unicode_normalization::char::is_combining_mark;
+
+use super::{hash, join};
+
+/// A stem keeps at most this many characters, which merges inflections in many languages.
+const STEM_CHARACTERS: usize = 6;
+
+/// What a word looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Punctuation,
+    Number,
+    /// Capitals or digits after the first character: `IL2`, `NATO`.
+    Code,
+    Capitalised,
+    Lower,
+    /// One character of a script that is written without spaces.
+    Unspaced,
+}
+
+/// A word, a punctuation mark, or one character of a script without spaces.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word<'a> {
+    pub text: &'a str,
+    pub shape: Shape,
+    /// The hash of its lower case.
+    pub exact: u64,
+    /// The hash of its rough stem. Numbers of one length share one.
+    pub stem: u64,
+}
+
+impl<'a> Word<'a> {
+    /// `lower` is space to work in.
+    pub fn new(text: &'a str, lower: &mut String) -> Self {
+        let shape = shape(text);
+        let lower = if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            text
+        } else {
+            lower.clear();
+            lower.extend(lower_case(text));
+            lower
+        };
+        let stem =
+            if shape == Shape::Number { join(0, text.len() as u64) } else { hash(stem(lower)) };
+        Self { text, shape, exact: hash(lower), stem }
+    }
+}
+
+pub(super) fn lower_case(text: &str) -> impl DoubleEndedIterator<Item = char> {
+    text.chars().map(|character| {
+        if character.is_ascii() {
+            character.to_ascii_lowercase()
+        } else {
+            character.to_lowercase().next().unwrap_or(character)
+        }
+    })
+}
+
+/// The words of a text, from either end.
+pub(super) struct Split<'a>(pub &'a str);
+
+impl<'a> Iterator for Split<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let text = self.0.trim_start();
+        let first = text.chars().next()?;
+        let run = text.find(|character| !joins(character)).unwrap_or(text.len());
+        let word;
+        (word, self.0) = text.split_at(run.max(first.len_utf8()));
+        Some(word)
+    }
+}
+
+impl<'a> DoubleEndedIterator for Split<'a> {
+    fn next_back(&mut self) -> Option<&'a str> {
+        let text = self.0.trim_end();
+        let (last, _) = text.char_indices().next_back()?;
+        let word;
+        (self.0, word) = text.split_at(text.trim_end_matches(joins).len().min(last));
+        Some(word)
+    }
+}
+
+/// Whether a character forms one word with those like it on either side.
+fn joins(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric();
+    }
+    !is_unspaced(character) && (character.is_alphanumeric() || is_combining_mark(character))
+}
+
+fn is_unspaced(character: char) -> bool {
+    matches!(character,
+        '\u{0e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
+        | '\u{1780}'..='\u{17ff}' // Khmer
+        | '\u{3040}'..='\u{9fff}' // kana, Han
+        | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // rarer Han
+        | '\u{ff66}'..='\u{ff9f}' // half-width kana
+    )
+}
+
+fn shape(word: &str) -> Shape {
+    let mut rest = word.chars();
+    match rest.next() {
+        Some(first) if is_unspaced(first) => Shape::Unspaced,
+        Some(first) if first.is_alphanumeric() => {
+            if word.chars().all(char::is_numeric) {
+                Shape::Number
+            } else if rest.any(|character| character.is_uppercase() || character.is_numeric()) {
+                Shape::Code
+            } else if first.is_uppercase() {
+                Shape::Capitalised
+            } else {
+                Shape::Lower
+            }
+        }
+        _ => Shape::Punctuation,
+    }
+}
+
+fn stem(lower: &str) -> &str {
+    let endings = ["ing", "ed", "es", "s", "e"];
+    let mut stems = endings.iter().filter_map(|ending| lower.strip_suffix(ending));
+    let stem = stems.find(|stem| stem.len() >= 3).unwrap_or(lower);
+    stem.char_indices().nth(STEM_CHARACTERS).map_or(stem, |(end, _)| &stem[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_find_the_same_words() {
+        let text = " Zoë's IL-2, हिन्दी 東京x ";
+        let mut words = vec!["Zoë", "'", "s", "IL", "-", "2", ",", "हिन्दी", "東", "京", "x"];
+        assert_eq!(Split(text).collect::<Vec<_>>(), words);
+        words.reverse();
+        assert_eq!(Split(text).rev().collect::<Vec<_>>(), words);
+    }
+
+    #[test]
+    fn inflections_share_a_stem() {
+        let stem = |text| Word::new(text, &mut String::new()).stem;
+        assert_eq!([stem("Caused"), stem("causes"), stem("causing")], [stem("cause"); 3]);
+        assert_eq!(stem("1984"), stem("2001"));
+        assert_ne!(stem("is"), stem("i"));
+    }
+}

@@ -1,0 +1,305 @@
+//! The public handle: locks, and the order of a write's steps.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use serde::Serialize;
+
+use super::change::{Change, Plan};
+use super::lsh::MinHasher;
+use super::memory::{Memory, Sketch};
+use super::query::{Scorer, Search, Workspaces};
+use super::spread::spread;
+use super::store::{Store, WriterLock};
+use super::{Example, Settings};
+use crate::error::{Result, ensure};
+use crate::runtime::{Cancel, Owner};
+use crate::text::{Instance, Labels, Prediction};
+
+/// Opening applies a file in steps of this many examples, to bound the memory it borrows.
+const LOADING_STEP: usize = 1 << 16;
+
+/// What a handle may do to its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Read it as of the opening or the last refresh. Any number of handles can.
+    ReadOnly,
+    /// Change it too. One handle can at a time.
+    ReadWrite,
+}
+
+/// The size of an index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Stored examples.
+    pub examples: usize,
+    /// Distinct sets of features among them.
+    pub distinct: usize,
+    /// Those that are corrections.
+    pub corrections: usize,
+    /// Each label and its number of examples, in the order of [`Index::labels`].
+    pub labels: Vec<(String, usize)>,
+}
+
+/// Labelled examples, and answers from the nearest of them. Threads can share it.
+pub struct Index {
+    owner: Owner,
+    settings: Settings,
+    access: Access,
+    hasher: MinHasher,
+    failed: AtomicBool,
+    /// In an `Arc` only so that `drop` can leak it.
+    guarded: Arc<Guarded>,
+    /// Last, so that it is released after the file is closed.
+    _writer_lock: Option<WriterLock>,
+}
+
+struct Guarded {
+    /// Held for the whole of a write, so that queries wait only while memory changes.
+    writer: Mutex<Writer>,
+    memory: RwLock<Memory>,
+    workspaces: Workspaces,
+}
+
+struct Writer {
+    store: Option<Store>,
+    /// The number of the last write.
+    revision: i64,
+}
+
+impl Index {
+    /// An empty index that lives as long as the handle.
+    pub fn in_memory(settings: &Settings) -> Result<Self> {
+        settings.check()?;
+        Ok(Self::empty(settings.clone(), Access::ReadWrite, None, None))
+    }
+
+    /// Opens an existing file. A second writer is refused as [`Busy`](crate::ErrorKind::Busy).
+    pub fn open(path: &Path, access: Access) -> Result<Self> {
+        Self::load(path, access, None)
+    }
+
+    /// Opens a file for writing, creating it with `settings` if need be. An existing index keeps
+    /// its own [`settings`](Self::settings).
+    pub fn open_or_create(path: &Path, settings: &Settings) -> Result<Self> {
+        settings.check()?;
+        Self::load(path, Access::ReadWrite, Some(settings))
+    }
+
+    /// Stores examples in one transaction, and gives each its id or its own error. An example
+    /// replaces the one that had its id. If the call itself fails, nothing was stored.
+    pub fn add(&self, examples: &[Example]) -> Result<Vec<Result<String>>> {
+        self.write(|plan| examples.iter().map(|example| plan.add(example)).collect())
+    }
+
+    /// Gives each (id, label) pair's example that label, in one transaction.
+    pub fn relabel(&self, pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Vec<Result<()>>> {
+        self.write(|plan| {
+            pairs.iter().map(|(id, label)| plan.relabel(id.as_ref(), label.as_ref())).collect()
+        })
+    }
+
+    /// Deletes examples in one transaction.
+    pub fn delete(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Result<()>>> {
+        self.write(|plan| ids.iter().map(|id| plan.delete(id.as_ref())).collect())
+    }
+
+    /// Catches up with what the file's writer has done, and says whether anything changed.
+    pub fn refresh(&self) -> Result<bool> {
+        self.owner.check()?;
+        let mut writer = self.guarded.writer.lock();
+        let Writer { store: Some(store), revision } = &mut *writer else {
+            return self.read().map(|_| false);
+        };
+        let (changes, latest) = store.catch_up(&*self.read()?, *revision)?;
+        *revision = latest;
+        self.failing_on_panic(|| self.apply(&changes));
+        Ok(!changes.is_empty())
+    }
+
+    /// Answers each bag, or gives it its own error. All answers come from one state of the index:
+    /// writes wait for the call to end.
+    pub fn score(
+        &self,
+        bags: &[impl AsRef<[Instance]> + Sync],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        self.score_by(Search::Bounded, bags, cancel)
+    }
+
+    /// As [`score`](Self::score), but compares with every stored example: the measure of what LSH
+    /// misses. Its time grows with the index.
+    pub fn score_exhaustively(
+        &self,
+        bags: &[impl AsRef<[Instance]> + Sync],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        self.score_by(Search::Exhaustive, bags, cancel)
+    }
+
+    /// The labels that have an example now, sorted by name.
+    pub fn labels(&self) -> Result<Arc<Labels>> {
+        Ok(Arc::clone(self.read()?.catalogue.labels()))
+    }
+
+    /// How much is stored.
+    pub fn counts(&self) -> Result<Counts> {
+        let memory = self.read()?;
+        Ok(Counts {
+            examples: memory.examples(),
+            distinct: memory.nodes.len(),
+            corrections: memory.corrections(),
+            labels: memory.catalogue.examples_by_label(),
+        })
+    }
+
+    /// The settings that the index was created with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether this handle can write.
+    pub fn access(&self) -> Access {
+        self.access
+    }
+
+    fn empty(
+        settings: Settings,
+        access: Access,
+        store: Option<Store>,
+        writer_lock: Option<WriterLock>,
+    ) -> Self {
+        Self {
+            owner: Owner::current(),
+            access,
+            hasher: MinHasher::new(&settings),
+            failed: AtomicBool::new(false),
+            guarded: Arc::new(Guarded {
+                writer: Mutex::new(Writer { store, revision: 0 }),
+                memory: RwLock::new(Memory::new(&settings)),
+                workspaces: Workspaces::default(),
+            }),
+            settings,
+            _writer_lock: writer_lock,
+        }
+    }
+
+    fn load(path: &Path, access: Access, create: Option<&Settings>) -> Result<Self> {
+        let (mut store, writer_lock) = Store::open(path, access, create)?;
+        let settings = store.settings().clone();
+        let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
+        let index = Self::empty(settings, access, Some(store), writer_lock);
+        index.guarded.writer.lock().revision = revision;
+        let mut changes = changes.into_iter();
+        while changes.len() > 0 {
+            index.apply(&changes.by_ref().take(LOADING_STEP).collect::<Vec<_>>());
+        }
+        Ok(index)
+    }
+
+    fn read(&self) -> Result<RwLockReadGuard<'_, Memory>> {
+        self.owner.check()?;
+        let memory = self.guarded.memory.read();
+        ensure!(
+            !self.failed.load(Ordering::Relaxed),
+            Failed,
+            "an earlier write panicked; open the index again"
+        );
+        Ok(memory)
+    }
+
+    fn score_by(
+        &self,
+        search: Search,
+        bags: &[impl AsRef<[Instance]> + Sync],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let Self { settings, hasher, guarded, .. } = self;
+        let memory = &*self.read()?;
+        Scorer { memory, settings, hasher, search, workspaces: &guarded.workspaces }
+            .score(bags, cancel)
+    }
+
+    fn write<'a, T>(&self, requests: impl FnOnce(&mut Plan<'_, 'a>) -> T) -> Result<T> {
+        self.owner.check()?;
+        ensure!(self.access == Access::ReadWrite, ReadOnly, "the index is open for reading only");
+        let mut writer = self.guarded.writer.lock();
+        self.failing_on_panic(|| {
+            let (outcomes, (changes, revision)) = {
+                let memory = self.read()?;
+                let mut plan = Plan::new(&memory, writer.revision);
+                (requests(&mut plan), plan.finish())
+            };
+            if let Some(store) = &mut writer.store {
+                store.commit(&changes, revision)?;
+            }
+            writer.revision = revision;
+            self.apply(&changes);
+            Ok(outcomes)
+        })
+    }
+
+    fn apply(&self, changes: &[Change]) {
+        if changes.is_empty() {
+            return;
+        }
+        let instances = changes.iter().filter_map(|change| match change {
+            Change::Put { instance, .. } => Some(&**instance),
+            Change::Relabel { .. } | Change::Delete { .. } => None,
+        });
+        let sketches = spread(instances, changes.len(), |instance| {
+            Sketch::new(instance, self.settings.features, &self.hasher)
+        });
+        let mut memory = self.guarded.memory.write();
+        // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
+        self.failing_on_panic(|| memory.apply(changes, sketches, &self.hasher));
+    }
+
+    fn failing_on_panic<T>(&self, work: impl FnOnce() -> T) -> T {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            self.failed.store(true, Ordering::Relaxed);
+            std::panic::resume_unwind(panic)
+        })
+    }
+}
+
+impl Drop for Index {
+    fn drop(&mut self) {
+        // A fork may have caught a write midway, and closing would roll the parent's file back.
+        if !self.owner.is_current() {
+            std::mem::forget(Arc::clone(&self.guarded));
+        }
+    }
+}
+
+impl fmt::Debug for Index {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { settings, access, .. } = self;
+        formatter
+            .debug_struct("Index")
+            .field("settings", settings)
+            .field("access", access)
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+    use crate::ErrorKind;
+
+    #[test]
+    fn a_panic_in_a_write_fails_the_handle() {
+        let index = Index::in_memory(&Settings::default()).unwrap();
+        catch_unwind(AssertUnwindSafe(|| index.write(|_| panic!("forced")))).unwrap_err();
+        assert_eq!(index.add(&[]).unwrap_err().kind(), ErrorKind::Failed);
+        assert_eq!(index.labels().unwrap_err().kind(), ErrorKind::Failed);
+        assert_eq!(index.refresh().unwrap_err().kind(), ErrorKind::Failed);
+    }
+}

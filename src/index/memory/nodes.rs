@@ -1,0 +1,126 @@
+//! Examples with the same features are one node, so that copies never crowd a query.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::LabelId;
+use crate::index::features::{Description, Feature, Stance};
+use crate::index::lsh::NodeId;
+
+/// A node's examples of one label.
+pub(in crate::index) struct Group {
+    pub label: LabelId,
+    /// The smallest id. It is apart from the others because most groups have no other.
+    pub id: Arc<str>,
+    others: BTreeSet<Arc<str>>,
+}
+
+impl Group {
+    pub fn examples(&self) -> usize {
+        1 + self.others.len()
+    }
+}
+
+#[derive(Default)]
+pub(in crate::index) struct Node {
+    pub features: Box<[Feature]>,
+    pub mass: u32,
+    pub stance: Stance,
+    /// In no order. Empty in a vacant node.
+    pub groups: SmallVec<[Group; 1]>,
+}
+
+impl Node {
+    /// Says whether the label is new to the node.
+    pub(super) fn join(&mut self, label: LabelId, mut id: Arc<str>) -> bool {
+        let Some(group) = self.groups.iter_mut().find(|group| group.label == label) else {
+            self.groups.push(Group { label, id, others: BTreeSet::new() });
+            return true;
+        };
+        if id < group.id {
+            std::mem::swap(&mut id, &mut group.id);
+        }
+        group.others.insert(id);
+        false
+    }
+
+    /// Says whether that was the node's last example of the label.
+    pub(super) fn leave(&mut self, label: LabelId, id: &str) -> bool {
+        let position = self.groups.iter().position(|group| group.label == label);
+        let position = position.expect("an example is in its node");
+        let group = &mut self.groups[position];
+        if group.others.remove(id) {
+            false
+        } else if let Some(next) = group.others.pop_first() {
+            group.id = next;
+            false
+        } else {
+            self.groups.swap_remove(position);
+            true
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::index) struct Nodes {
+    nodes: Vec<Node>,
+    fingerprints: Vec<u64>,
+    by_fingerprint: HashMap<u64, NodeId>,
+    vacant: Vec<NodeId>,
+}
+
+impl Nodes {
+    pub fn len(&self) -> usize {
+        self.by_fingerprint.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> {
+        (0..).zip(&self.nodes).filter(|(_, node)| !node.groups.is_empty()).map(|(id, _)| id)
+    }
+
+    /// By node.
+    pub fn fingerprints(&self) -> &[u64] {
+        &self.fingerprints
+    }
+
+    pub fn find(&self, fingerprint: u64) -> Option<NodeId> {
+        self.by_fingerprint.get(&fingerprint).copied()
+    }
+
+    pub(super) fn create(&mut self, description: Description) -> NodeId {
+        let Description { features, fingerprint, mass, stance, .. } = description;
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.push(Node::default());
+            self.fingerprints.push(0);
+            (self.nodes.len() - 1) as NodeId
+        });
+        self[id] = Node { features, mass, stance, groups: SmallVec::new() };
+        self.fingerprints[id as usize] = fingerprint;
+        self.by_fingerprint.insert(fingerprint, id);
+        id
+    }
+
+    pub(super) fn remove(&mut self, id: NodeId) {
+        self.by_fingerprint.remove(&self.fingerprints[id as usize]);
+        self[id] = Node::default();
+        self.vacant.push(id);
+    }
+}
+
+impl Index<NodeId> for Nodes {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+}
+
+impl IndexMut<NodeId> for Nodes {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+}

@@ -1,0 +1,68 @@
+//! A bag's answer from its sentences' verdicts.
+
+use std::sync::Arc;
+
+use super::vote::Verdict;
+use crate::index::memory::Memory;
+use crate::text::{Evidence, Neighbour, Place, Prediction, SentenceEvidence};
+
+/// A relation holds if any sentence states it, so it takes its highest score. "No relation" holds
+/// only if every sentence says so, and takes its lowest. Sentences without neighbours have no say.
+pub(super) fn prediction(verdicts: &[Verdict], memory: &Memory) -> Prediction {
+    let labels = Arc::clone(memory.catalogue.labels());
+    let answered =
+        || verdicts.iter().enumerate().filter(|(_, verdict)| !verdict.matches.is_empty());
+    let mut scores = vec![0.0_f32; labels.names().len()];
+    for &(position, score) in verdicts.iter().flat_map(|verdict| &verdict.scores) {
+        scores[position] = scores[position].max(score);
+    }
+    if let Some(negative) = labels.negative() {
+        let lowest = answered().map(|(_, verdict)| verdict.score(negative)).reduce(f32::min);
+        scores[negative] = lowest.unwrap_or(0.0);
+    }
+
+    let best = answered().next().and_then(|_| Prediction::highest(&scores));
+    let deciding = best.and_then(|best| {
+        let tied = answered().filter(|(_, verdict)| verdict.score(best) == scores[best]);
+        tied.min_by_key(|(_, verdict)| verdict.fingerprint)
+    });
+    let sentences = verdicts.iter().map(|verdict| SentenceEvidence {
+        score: best.map_or(0.0, |best| verdict.score(best)),
+        weight: verdict.matches.first().map_or(0.0, |nearest| nearest.similarity),
+        place: Place::Leaf { depth: 0 },
+        truncated: verdict.truncated,
+    });
+    let evidence = Evidence {
+        sentences: sentences.collect(),
+        neighbours: deciding
+            .map_or_else(Vec::new, |(sentence, verdict)| neighbours(verdict, sentence, memory)),
+        ..Evidence::default()
+    };
+    Prediction { labels, scores, best, evidence }
+}
+
+/// One neighbour for each label of each node that voted, or only the correction that decided.
+fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighbour> {
+    let mut neighbours = Vec::with_capacity(verdict.matches.len());
+    for found in &verdict.matches {
+        let start = neighbours.len();
+        neighbours.extend(memory.nodes[found.node].groups.iter().map(|group| Neighbour {
+            id: Arc::clone(&group.id),
+            label: memory.catalogue.position(group.label),
+            similarity: found.similarity,
+            examples: group.examples(),
+            correction: false,
+            sentence,
+        }));
+        if let Some((id, label)) = &verdict.correction {
+            neighbours.retain(|neighbour| neighbour.label == memory.catalogue.position(*label));
+            return vec![Neighbour {
+                id: Arc::clone(id),
+                correction: true,
+                ..neighbours.remove(0)
+            }];
+        }
+        neighbours[start..].sort_unstable_by_key(|neighbour| neighbour.label);
+    }
+    neighbours
+}

@@ -1,0 +1,92 @@
+//! Connecting to SQLite, and putting its errors in our terms.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, ffi};
+
+use crate::error::{Error, ErrorKind, Result, ensure, error};
+use crate::index::Access;
+
+/// A commit waits for those who are reading the file, and they wait for a commit. Both poll this
+/// often, this many times: SQLite's own back-off would rarely find the gap between two commits.
+const POLL: Duration = Duration::from_millis(1);
+const POLLS: i32 = 60_000;
+
+/// The file's one true path, so that every name for it shares a lock and none reads as a URI.
+pub(super) fn resolve(name: &Path, create: bool) -> Result<PathBuf> {
+    let path = match (name.canonicalize(), name.file_name()) {
+        (Err(cause), Some(file)) if create && cause.kind() == io::ErrorKind::NotFound => {
+            let folder = name.parent().filter(|folder| !folder.as_os_str().is_empty());
+            let path =
+                folder.unwrap_or(Path::new(".")).canonicalize().map(|folder| folder.join(file));
+            path.and_then(|path| std::fs::File::create_new(&path).map(|_| path)).or_else(|cause| {
+                // Another process may have made it meanwhile.
+                name.canonicalize().map_err(|_| cause)
+            })
+        }
+        (path, _) => path,
+    };
+    let path = path.map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+    ensure!(path.is_file(), Io, "not a regular file");
+    Ok(path)
+}
+
+pub(super) fn connect(path: &Path, access: Access) -> Result<Connection> {
+    // A reader asks for write access too, so that it can undo a killed writer's last transaction.
+    // SQLite settles for reading where the file is protected.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_handler(Some(|polls| {
+        std::thread::sleep(POLL);
+        polls < POLLS
+    }))?;
+    // A file may come from anywhere, and an index needs no code of the file's own to run.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON")?;
+    match access {
+        Access::ReadOnly => connection.execute_batch("PRAGMA query_only = ON")?,
+        Access::ReadWrite => {
+            ensure!(!connection.is_readonly(MAIN_DB)?, ReadOnly, "the file cannot be written");
+            // Deleting the journal is the commit, and only EXTRA syncs that deletion.
+            connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
+        }
+    }
+    Ok(connection)
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        let Some(&ffi::Error { code, extended_code }) = cause.sqlite_error() else {
+            return error!(Damaged, "the index is damaged: {cause}");
+        };
+        match (code, extended_code.get()) {
+            (_, ffi::SQLITE_READONLY_ROLLBACK) => {
+                error!(
+                    ReadOnly,
+                    "a write was interrupted; open the index once where it can be written"
+                )
+            }
+            (_, ffi::SQLITE_READONLY_DBMOVED) => {
+                error!(Io, "the file was moved or deleted while open")
+            }
+            (ErrorCode::ReadOnly, _) => error!(ReadOnly, "{cause}"),
+            (ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked, _) => error!(Busy, "{cause}"),
+            (ErrorCode::NotADatabase, _) => error!(Damaged, "not a relata index"),
+            // Our statements are fixed, so if SQLite rejects one, the tables are not ours.
+            (
+                ErrorCode::DatabaseCorrupt
+                | ErrorCode::ConstraintViolation
+                | ErrorCode::TooBig
+                | ErrorCode::Unknown,
+                _,
+            ) => {
+                error!(Damaged, "the index is damaged: {cause}")
+            }
+            _ => error!(Io, "{cause}"),
+        }
+    }
+}

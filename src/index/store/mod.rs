@@ -1,0 +1,185 @@
+//! The index file: an SQLite database of examples, read whole when it is opened.
+//!
+//! It uses a rollback journal, not a write-ahead log. Queries never touch the file, so a log would
+//! gain little, and without one an idle handle holds no SQLite lock and no shared memory: the index
+//! is one plain file that opens on read-only media, and a forked child inherits nothing stale.
+
+mod connection;
+mod lock;
+mod rows;
+mod schema;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use rusqlite::{Connection, TransactionBehavior};
+
+pub(super) use self::lock::WriterLock;
+pub use self::schema::FORMAT_VERSION;
+use self::schema::State;
+use super::change::Change;
+use super::memory::Memory;
+use super::{Access, MAX_EXAMPLES, Settings};
+use crate::error::{Error, Result, ensure};
+use crate::text::MAX_LABELS;
+
+pub(super) struct Store {
+    /// As the caller named it, for messages.
+    name: PathBuf,
+    path: PathBuf,
+    /// A reader connects afresh for each refresh, so that it follows the path, not a replaced file.
+    writer: Option<Connection>,
+    settings: Settings,
+    /// The file's digest when it last held what memory holds.
+    digest: i64,
+}
+
+impl Store {
+    /// With `create`, a missing or empty file becomes an index with those settings.
+    pub fn open(
+        name: &Path,
+        access: Access,
+        create: Option<&Settings>,
+    ) -> Result<(Self, Option<WriterLock>)> {
+        let open = || {
+            let path = connection::resolve(name, create.is_some())?;
+            let writes = access == Access::ReadWrite;
+            let lock = writes.then(|| WriterLock::acquire(&path)).transpose()?;
+            let mut connection = connection::connect(&path, access)?;
+            if let Some(settings) = create {
+                schema::create_if_empty(&mut connection, settings)?;
+            }
+            let State { settings, empty_digest: digest, .. } = schema::state(&connection)?;
+            let writer = writes.then_some(connection);
+            Ok((Self { name: name.to_owned(), path, writer, settings, digest }, lock))
+        };
+        open().map_err(|error: Error| error.within(name.display()))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Makes the changes durable, all or none. `revision` is that of the last.
+    pub fn commit(&mut self, changes: &[Change], revision: i64) -> Result<()> {
+        let connection = self.writer.as_mut().expect("only a writer commits");
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let digest = digest_after(self.digest, changes);
+        let mut commit = || {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            schema::advance(&transaction, self.digest, digest, revision)?;
+            rows::write(&transaction, changes)?;
+            Ok(transaction.commit()?)
+        };
+        commit().map_err(|error: Error| error.within(self.name.display()))?;
+        self.digest = digest;
+        Ok(())
+    }
+
+    /// The changes that bring `memory`, as of `revision`, up to the file; and the file's revision.
+    pub fn catch_up(
+        &mut self,
+        memory: &Memory,
+        revision: i64,
+    ) -> Result<(Vec<Change<'static>>, i64)> {
+        let read = || match &self.writer {
+            Some(connection) => self.read_changes(connection, memory, revision),
+            None => self.read_changes(
+                &connection::connect(&self.path, Access::ReadOnly)?,
+                memory,
+                revision,
+            ),
+        };
+        let (changes, state) = read().map_err(|error| error.within(self.name.display()))?;
+        self.digest = state.digest;
+        Ok((changes, state.revision))
+    }
+
+    fn read_changes(
+        &self,
+        connection: &Connection,
+        memory: &Memory,
+        revision: i64,
+    ) -> Result<(Vec<Change<'static>>, State)> {
+        let snapshot = connection.unchecked_transaction()?;
+        let state = schema::state(&snapshot)?;
+        let written = rows::read_after(&snapshot, revision)?;
+        let ids: HashSet<_> = written.iter().map(|(record, _)| &record.id).collect();
+        let labels: HashSet<_> = written.iter().map(|(record, _)| &record.label).collect();
+        ensure!(
+            ids.len() == written.len()
+                && ids.len() <= MAX_EXAMPLES
+                && labels.len() <= MAX_LABELS
+                && written.last().is_none_or(|(record, _)| record.revision <= state.revision),
+            Damaged,
+            "the index is damaged: its rows contradict each other"
+        );
+        let mut changes: Vec<_> = (written.into_iter())
+            .map(|(new, instance)| Change::Put {
+                old: memory.record(&new.id),
+                new,
+                instance: Cow::Owned(instance),
+            })
+            .collect();
+        // A deletion leaves no row behind. It shows in the digest, and only then is it looked for.
+        if digest_after(self.digest, &changes) != state.digest {
+            let deletions = deletions(&changes, &rows::revisions(&snapshot)?, memory);
+            changes.extend(deletions);
+        }
+        ensure!(
+            digest_after(self.digest, &changes) == state.digest,
+            Damaged,
+            "the index has lost examples, or another index has replaced it"
+        );
+        Ok((changes, state))
+    }
+}
+
+/// What memory holds that is neither among the `stored` revisions nor replaced by one of `puts`.
+fn deletions(puts: &[Change], stored: &HashSet<i64>, memory: &Memory) -> Vec<Change<'static>> {
+    let replaced: HashSet<i64> = (puts.iter())
+        .filter_map(|put| match put {
+            Change::Put { old: Some(old), .. } => Some(old.revision),
+            _ => None,
+        })
+        .collect();
+    (memory.revisions())
+        .filter(|(_, revision)| !stored.contains(revision) && !replaced.contains(revision))
+        .filter_map(|(id, _)| Some(Change::Delete { old: memory.record(id)? }))
+        .collect()
+}
+
+fn digest_after(digest: i64, changes: &[Change]) -> i64 {
+    changes.iter().map(Change::checksum_difference).fold(digest, i64::wrapping_add)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::Example;
+    use crate::{ErrorKind, Instance};
+
+    #[test]
+    fn a_full_database_refuses_a_batch_and_takes_it_once_there_is_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, settings) = (folder.path().join("full.index"), Settings::default());
+        let (mut store, _lock) = Store::open(&path, Access::ReadWrite, Some(&settings)).unwrap();
+        let instance = Instance::new("long ".repeat(20_000), 0..4, 5..9).unwrap();
+        let new = Example::new(instance.clone(), "NA").record(1).unwrap();
+        let changes = [Change::Put { old: None, new, instance: Cow::Owned(instance) }];
+        let allow = |store: &Store, pages: i64| {
+            store.writer.as_ref().unwrap().pragma_update(None, "max_page_count", pages).unwrap();
+        };
+
+        allow(&store, 8);
+        let error = store.commit(&changes, 1).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Io);
+        assert!(error.to_string().ends_with("disk is full"), "{error}");
+        allow(&store, 1000);
+        store.commit(&changes, 1).unwrap();
+    }
+}

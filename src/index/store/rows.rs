@@ -1,0 +1,89 @@
+//! Examples to and from their rows.
+
+use foldhash::HashSet;
+use rusqlite::{Connection, Row};
+
+use crate::error::{Result, ensure, error};
+use crate::index::change::Change;
+use crate::index::example::{Record, content_hash};
+use crate::index::features;
+use crate::text::{Entity, Instance, Span};
+
+pub(super) fn write(connection: &Connection, changes: &[Change]) -> Result<()> {
+    let mut insert =
+        connection.prepare_cached("INSERT INTO examples VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")?;
+    let mut delete = connection.prepare_cached("DELETE FROM examples WHERE revision = ?")?;
+    let mut update = connection.prepare_cached(
+        "UPDATE examples SET revision = ?, label = ?, checksum = ? WHERE revision = ?",
+    )?;
+    let found = |rows: usize| {
+        ensure!(rows == 1, Damaged, "the index is damaged: an example is missing");
+        Ok(())
+    };
+    for change in changes {
+        match change {
+            Change::Put { old, new, instance } => {
+                if let Some(old) = old {
+                    found(delete.execute([old.revision])?)?;
+                }
+                let (head, tail) = (instance.head(), instance.tail());
+                insert.execute((
+                    new.revision,
+                    &*new.id,
+                    &*new.label,
+                    new.correction,
+                    new.checksum(),
+                    instance.text(),
+                    head.span.start as i64,
+                    head.span.end as i64,
+                    &head.kind,
+                    tail.span.start as i64,
+                    tail.span.end as i64,
+                    &tail.kind,
+                ))?;
+            }
+            Change::Relabel { old, new } => {
+                found(update.execute((
+                    new.revision,
+                    &*new.label,
+                    new.checksum(),
+                    old.revision,
+                ))?)?;
+            }
+            Change::Delete { old } => found(delete.execute([old.revision])?)?,
+        }
+    }
+    Ok(())
+}
+
+/// The examples written after `revision`, oldest first, each checked against its checksum.
+pub(super) fn read_after(
+    connection: &Connection,
+    revision: i64,
+) -> Result<Vec<(Record, Instance)>> {
+    let mut select =
+        connection.prepare("SELECT * FROM examples WHERE revision > ? ORDER BY revision")?;
+    select.query_and_then([revision], read)?.collect()
+}
+
+pub(super) fn revisions(connection: &Connection) -> Result<HashSet<i64>> {
+    let mut select = connection.prepare("SELECT revision FROM examples")?;
+    select.query_and_then([], |row| Ok(row.get(0)?))?.collect()
+}
+
+fn read(row: &Row) -> Result<(Record, Instance)> {
+    let entity = |column: usize| -> Result<_> {
+        let [start, end] = [row.get::<_, u32>(column)?, row.get(column + 1)?].map(|at| at as usize);
+        Ok(Entity { span: Span { start, end }, kind: row.get(column + 2)? })
+    };
+    let revision = row.get(0)?;
+    let damaged =
+        || error!(Damaged, "the index is damaged: example {revision} is not as it was written");
+    let instance =
+        Instance::new(row.get::<_, String>(5)?, entity(6)?, entity(9)?).map_err(|_| damaged())?;
+    let content = content_hash(&instance);
+    let record =
+        Record { id: row.get(1)?, label: row.get(2)?, correction: row.get(3)?, content, revision };
+    let intact = record.checksum() == row.get::<_, i64>(4)? && features::check(&instance).is_ok();
+    intact.then_some((record, instance)).ok_or_else(damaged)
+}
