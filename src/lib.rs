@@ -5,6 +5,7 @@ mod engine;
 mod error;
 mod ffi;
 pub mod formats;
+pub mod index;
 pub mod metrics;
 pub mod model;
 pub mod runtime;
