@@ -14,8 +14,14 @@ include cuda.mk
 
 demo: all
 	cargo build --release --example relations
+	rm -f target/demo.index
+	$(RELEASE)/relata index examples/sample/train.jsonl --out target/demo.index
+	@echo; echo "The index, which needs no download:"
+	@$(RELEASE)/examples/relations target/demo.index examples/sample/unseen.jsonl
+	@echo
 	$(RELEASE)/relata train examples/sample/train.jsonl --encoder $(MINILM) --out target/demo-model
-	$(RELEASE)/examples/relations target/demo-model examples/sample/unseen.jsonl
+	@echo; echo "The model:"
+	@$(RELEASE)/examples/relations target/demo-model examples/sample/unseen.jsonl
 
 header: nvcc
 	RELATA_WRITE_HEADER=1 cargo test --release --test api the_header_is_fresh

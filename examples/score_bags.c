@@ -2,8 +2,8 @@
 //
 //   python3 examples/to_tsv.py test.jsonl | score_bags MODEL
 //
-// Each input line has tab-separated fields: the pair's name, the start and end bytes of the head and
-// of the tail, and the text. Consecutive lines with one name make a bag.
+// Each input line has tab-separated fields: the pair's name, the start and end bytes of the head
+// and of the tail, and the text. Consecutive lines with one name make a bag.
 #define _POSIX_C_SOURCE 200809L
 #include <relata.h>
 #include <stdio.h>

@@ -9,8 +9,9 @@ BLANKS = str.maketrans("\t\r\n\0", "    ")
 
 def main() -> None:
     bags: dict[tuple[str, ...], list[str]] = {}
-    for line in filter(str.strip, fileinput.input(encoding="utf-8-sig")):
-        row = json.loads(line)
+    with fileinput.input(encoding="utf-8-sig") as file:
+        rows = [json.loads(line) for line in file if line.strip()]
+    for row in rows:
         text = row["text"].translate(BLANKS)
         pair = tuple(str(row[role].get("id", text[slice(*row[role]["pos"])])) for role in "ht")
         offsets = [str(len(text[:at].encode())) for role in "ht" for at in row[role]["pos"]]

@@ -22,6 +22,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The example alone decides every query with the same features. The latest correction wins.
+#define RELATA_EXAMPLE_CORRECTION 1
+
 // How a call or an item ended. Later releases may add values.
 enum RelataStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -54,6 +57,14 @@ enum RelataStatus
   RELATA_STATUS_FORKED = 11,
   // A bug in relata.
   RELATA_STATUS_INTERNAL = 12,
+  // No stored example has that id.
+  RELATA_STATUS_NOT_FOUND = 13,
+  // Another handle holds the index file, or a model's queue is full. Try again later.
+  RELATA_STATUS_BUSY = 14,
+  // A write to an index that is open for reading.
+  RELATA_STATUS_READ_ONLY = 15,
+  // An earlier fault left the handle unusable; open a new one.
+  RELATA_STATUS_FAILED = 16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -108,7 +119,7 @@ typedef uint32_t RelataDevice;
 // A flag that stops the calls it is passed to. It is never reset.
 typedef struct RelataCancel RelataCancel;
 
-// A loaded model.
+// A model or an index. A function that needs the other kind gives `RELATA_STATUS_UNSUPPORTED`.
 typedef struct RelataEngine RelataEngine;
 
 // A status and a message.
@@ -120,7 +131,10 @@ typedef struct RelataPredictions RelataPredictions;
 // The vectors of a batch of instances.
 typedef struct RelataVectors RelataVectors;
 
-// How to open an engine. Start from `relata_open_options_init`.
+// How each item of one write ended.
+typedef struct RelataWrites RelataWrites;
+
+// How to open a model. Start from `relata_open_options_init`.
 typedef struct RelataOpenOptions {
   // The struct's size.
   size_t size;
@@ -128,6 +142,12 @@ typedef struct RelataOpenOptions {
   uint32_t device;
   // With `RELATA_DEVICE_CUDA`, which GPU, from 0.
   uint32_t gpu;
+  // The most bytes of activations on the device at one time; 0, the default, sets no budget. The
+  // weights, and the calls' own inputs and outputs, come on top. It never changes a result.
+  size_t memory_budget;
+  // The most calls running or waiting; 0 means the default of 4096. One more gets
+  // `RELATA_STATUS_BUSY`.
+  size_t max_calls;
 } RelataOpenOptions;
 
 // UTF-8 text. It may hold NUL, and need not end in one.
@@ -148,10 +168,14 @@ typedef struct RelataEngineInfo {
   uint32_t gpu;
   // The card's name, or why CUDA is not used. It lives as long as the engine.
   struct RelataText device_reason;
-  // The floats in a sentence vector.
+  // The floats in a sentence vector; 0 for an index.
   size_t vector_width;
   // The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
   size_t tree_leaves;
+  // 1 if it has a model.
+  uint32_t has_model;
+  // 1 if it has an index.
+  uint32_t has_index;
 } RelataEngineInfo;
 
 // One mention: a half-open range of bytes in its instance's text.
@@ -173,6 +197,36 @@ typedef struct RelataInstance {
   // The relation's object.
   struct RelataEntity tail;
 } RelataInstance;
+
+// The settings of a new index. Start from `relata_index_options_init`.
+typedef struct RelataIndexOptions {
+  // The struct's size.
+  size_t size;
+  // A `RelataFeatures`; `RELATA_FEATURES_RICH` by default.
+  uint32_t features;
+  // The size of a MinHash signature, a multiple of `bands`; 0 for the default.
+  uint32_t hashes;
+  // The number of LSH bands; 0 for the default.
+  uint32_t bands;
+  // How many neighbours vote; 0 for the default.
+  uint32_t neighbours;
+  // The label that means "no relation". If empty, a usual one such as "NA", once it is stored.
+  struct RelataText negative;
+} RelataIndexOptions;
+
+// What an index holds now.
+typedef struct RelataIndexInfo {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // Stored examples.
+  size_t examples;
+  // Distinct sets of features among them.
+  size_t distinct;
+  // Those that are corrections.
+  size_t corrections;
+  // 1 if this handle can write.
+  size_t writable;
+} RelataIndexInfo;
 
 // The arrays of a `RelataPredictions`. They live as long as it does.
 typedef struct RelataPredictionsView {
@@ -199,7 +253,8 @@ typedef struct RelataPredictionsView {
 typedef struct RelataSentence {
   // What this sentence alone scores for the item's best label.
   float score;
-  // The sum of its cosines with the bag's distinct sentences, itself included.
+  // The sum of its cosines with the bag's distinct sentences, itself included. For an index, the
+  // similarity of its nearest neighbour.
   float weight;
   // The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
   // a sentence that was among the lightest of a bag too large for the tree.
@@ -219,6 +274,22 @@ typedef struct RelataMerge {
   uint32_t light;
 } RelataMerge;
 
+// A stored example that resembles a sentence.
+typedef struct RelataNeighbour {
+  // The example's id; the smallest, if it stands for several.
+  struct RelataText id;
+  // How many stored examples have these features and this label.
+  size_t examples;
+  // The position of its label among the predictions' labels.
+  uint32_t label;
+  // The position in the bag of the sentence that it resembles.
+  uint32_t sentence;
+  // From 0 to 1, which means the same features.
+  float similarity;
+  // Whether it is a correction that matched exactly, and so decided alone.
+  bool correction;
+} RelataNeighbour;
+
 // How one prediction came about. The arrays live as long as the `RelataPredictions`.
 typedef struct RelataEvidence {
   // Set it to the struct's size before the call.
@@ -235,6 +306,10 @@ typedef struct RelataEvidence {
   uint32_t reduced;
   // 1 if any sentence was cut.
   uint32_t truncated;
+  // 0 for a model, and for an index that holds nothing similar.
+  size_t neighbour_count;
+  // The stored examples that voted on the bag's deciding sentence, the most similar first.
+  const struct RelataNeighbour *neighbours;
 } RelataEvidence;
 
 // Receives a NUL-terminated message, valid during the call. It may run on any thread, on several at
@@ -259,6 +334,31 @@ typedef struct RelataVectorsView {
   const bool *truncated;
 } RelataVectorsView;
 
+// An instance and one relation that holds in it.
+typedef struct RelataExample {
+  // The text and its entities.
+  struct RelataInstance instance;
+  // The relation.
+  struct RelataText label;
+  // What to relabel or delete it by. If empty, a hash of the other fields, so that adding the
+  // same example again changes nothing.
+  struct RelataText id;
+  // 0, or `RELATA_EXAMPLE_CORRECTION`.
+  uint64_t flags;
+} RelataExample;
+
+// The arrays of a `RelataWrites`. They live as long as it does.
+typedef struct RelataWritesView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The number of items.
+  size_t count;
+  // How each item ended. `relata_writes_error` says more.
+  const RelataStatus *statuses;
+  // Each item's id; empty if it failed.
+  const struct RelataText *ids;
+} RelataWritesView;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -275,7 +375,8 @@ void relata_cancel_free(struct RelataCancel *cancel);
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_open_options_init(struct RelataOpenOptions *options, size_t size);
 
-// Opens the model folder at `path`. `options` may be null. Close `*out` with `relata_engine_close`.
+// Opens the model folder at `path`, or the index file for reading. `options` may be null.
+// Close `*out` with `relata_engine_close`.
 RelataStatus relata_engine_open(const char *path,
                                 size_t path_length,
                                 const struct RelataOpenOptions *options,
@@ -294,7 +395,7 @@ RelataStatus relata_engine_info(const struct RelataEngine *engine,
 // `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
 //
 // `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
-// just the engine's labels.
+// just the engine's labels. Calls to one model from many threads are merged into shared batches.
 RelataStatus relata_engine_score(const struct RelataEngine *engine,
                                  const struct RelataInstance *instances,
                                  size_t count,
@@ -312,6 +413,34 @@ const char *relata_error_message(const struct RelataError *error);
 
 // Frees an error that a call stored through its `error` parameter.
 void relata_error_free(struct RelataError *error);
+
+// Fills `options` with the defaults. `size` is `sizeof *options`.
+RelataStatus relata_index_options_init(struct RelataIndexOptions *options, size_t size);
+
+// Opens the index file at `path` for writing, and creates it with `options`, which may be null, if
+// it is missing. An existing index keeps its own settings. A second writer gets
+// `RELATA_STATUS_BUSY`. Close `*out` with `relata_engine_close`.
+RelataStatus relata_index_open(const char *path,
+                               size_t path_length,
+                               const struct RelataIndexOptions *options,
+                               struct RelataEngine **out,
+                               struct RelataError **error);
+
+// Makes an empty index that lives in memory until `*out` is closed. `options` may be null.
+RelataStatus relata_index_in_memory(const struct RelataIndexOptions *options,
+                                    struct RelataEngine **out,
+                                    struct RelataError **error);
+
+// Catches up with what the file's writer has done since this handle was opened or last refreshed.
+// `changed`, which may be null, receives whether there was anything.
+RelataStatus relata_index_refresh(const struct RelataEngine *engine,
+                                  bool *changed,
+                                  struct RelataError **error);
+
+// Counts what an index holds.
+RelataStatus relata_index_info(const struct RelataEngine *engine,
+                               struct RelataIndexInfo *out,
+                               struct RelataError **error);
 
 // Lends the arrays of `predictions`.
 RelataStatus relata_predictions_view(const struct RelataPredictions *predictions,
@@ -383,6 +512,43 @@ const struct RelataError *relata_vectors_error(const struct RelataVectors *vecto
 
 // Frees vectors, and all that was lent from them.
 void relata_vectors_free(struct RelataVectors *vectors);
+
+// Stores `count` examples in one transaction. An example replaces the one that had its id.
+//
+// When the call returns, the examples count in every query and survive a crash. If the call itself
+// fails, nothing was stored. Free `*out` with `relata_writes_free`.
+RelataStatus relata_index_add(const struct RelataEngine *engine,
+                              const struct RelataExample *examples,
+                              size_t count,
+                              struct RelataWrites **out,
+                              struct RelataError **error);
+
+// Gives the example with each of `count` ids the label at the same position. Otherwise as
+// `relata_index_add`.
+RelataStatus relata_index_relabel(const struct RelataEngine *engine,
+                                  const struct RelataText *ids,
+                                  const struct RelataText *labels,
+                                  size_t count,
+                                  struct RelataWrites **out,
+                                  struct RelataError **error);
+
+// Deletes the examples with `count` ids. Otherwise as `relata_index_add`.
+RelataStatus relata_index_delete(const struct RelataEngine *engine,
+                                 const struct RelataText *ids,
+                                 size_t count,
+                                 struct RelataWrites **out,
+                                 struct RelataError **error);
+
+// Lends the arrays of `writes`.
+RelataStatus relata_writes_view(const struct RelataWrites *writes,
+                                struct RelataWritesView *out,
+                                struct RelataError **error);
+
+// The error of one item, or null if it has none. It belongs to `writes`: do not free it.
+const struct RelataError *relata_writes_error(const struct RelataWrites *writes, size_t item);
+
+// Frees the outcome of a write, and all that was lent from it.
+void relata_writes_free(struct RelataWrites *writes);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -21,7 +21,7 @@ pub enum ErrorKind {
     Limit,
     /// No stored example has that id.
     NotFound,
-    /// Another handle or process holds the index file.
+    /// Another handle holds the index file, or a model's queue is full.
     Busy,
     /// A write to an index that was opened, or can only be opened, for reading.
     ReadOnly,

@@ -13,7 +13,7 @@ pub mod text;
 pub mod train;
 
 pub use backend::{Architecture, Device, Fusion, Placement, Pooling, cuda_devices};
-pub use engine::Engine;
+pub use engine::{Engine, Indexing, OpenOptions};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
 pub use runtime::Cancel;

@@ -35,6 +35,13 @@ pub struct Architecture {
     pub epsilon: f32,
 }
 
+impl Architecture {
+    /// An upper bound on the activations that one token needs in either backend.
+    pub(crate) fn bytes_per_token(&self) -> usize {
+        (8 * self.hidden + self.intermediate) * size_of::<f32>()
+    }
+}
+
 /// The first BERT configurations leave it out.
 fn bert_epsilon() -> f32 {
     1e-12
@@ -80,7 +87,8 @@ impl Default for Fusion {
 #[derive(Clone, Debug)]
 pub(crate) struct Network {
     pub architecture: Architecture,
-    pub pooling: Pooling,
+    /// The most tokens that one call may have in the encoder at a time; at least a sentence's.
+    pub max_tokens: usize,
     /// Present exactly when `weights.head.merge` is.
     pub fusion: Option<Fusion>,
     pub weights: Weights<Tensor>,

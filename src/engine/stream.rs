@@ -37,7 +37,7 @@ impl Engine {
     }
 }
 
-fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
+pub(super) fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
     let (mut batch, mut sentences, mut bytes) = (Vec::new(), 0, 0);
     while sentences < BATCH_SENTENCES
         && bytes < BATCH_BYTES

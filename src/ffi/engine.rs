@@ -11,10 +11,10 @@ use super::input::{RelataInstance, RelataText, bag_ranges, read_bag};
 use super::pointers::{Growable, borrow, free, handle, output, slice};
 use super::predictions::RelataPredictions;
 use crate::backend::{Device, Placement};
-use crate::engine::Engine;
+use crate::engine::{Engine, OpenOptions};
 use crate::error::{Result, answer_valid, error};
 
-/// A loaded model.
+/// A model or an index. A function that needs the other kind gives `RELATA_STATUS_UNSUPPORTED`.
 pub struct RelataEngine {
     pub(super) engine: Engine,
     /// Kept here because `RelataEngineInfo` lends its text.
@@ -32,7 +32,7 @@ pub enum RelataDevice {
     Cuda = 2,
 }
 
-/// How to open an engine. Start from `relata_open_options_init`.
+/// How to open a model. Start from `relata_open_options_init`.
 #[repr(C)]
 pub struct RelataOpenOptions {
     /// The struct's size.
@@ -41,6 +41,12 @@ pub struct RelataOpenOptions {
     pub device: u32,
     /// With `RELATA_DEVICE_CUDA`, which GPU, from 0.
     pub gpu: u32,
+    /// The most bytes of activations on the device at one time; 0, the default, sets no budget. The
+    /// weights, and the calls' own inputs and outputs, come on top. It never changes a result.
+    pub memory_budget: usize,
+    /// The most calls running or waiting; 0 means the default of 4096. One more gets
+    /// `RELATA_STATUS_BUSY`.
+    pub max_calls: usize,
 }
 
 /// Facts about an engine, which do not change while it is open.
@@ -54,10 +60,14 @@ pub struct RelataEngineInfo {
     pub gpu: u32,
     /// The card's name, or why CUDA is not used. It lives as long as the engine.
     pub device_reason: RelataText,
-    /// The floats in a sentence vector.
+    /// The floats in a sentence vector; 0 for an index.
     pub vector_width: usize,
     /// The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
     pub tree_leaves: usize,
+    /// 1 if it has a model.
+    pub has_model: u32,
+    /// 1 if it has an index.
+    pub has_index: u32,
 }
 
 // SAFETY: `repr(C)`, size first, integers only.
@@ -67,7 +77,16 @@ unsafe impl Growable for RelataEngineInfo {}
 
 impl RelataOpenOptions {
     fn defaults() -> Self {
-        Self { size: 0, device: RelataDevice::Auto as u32, gpu: 0 }
+        Self { size: 0, device: RelataDevice::Auto as u32, gpu: 0, memory_budget: 0, max_calls: 0 }
+    }
+
+    fn options(&self) -> Result<OpenOptions> {
+        let mut options = OpenOptions::from(self.device()?);
+        options.memory_budget = Some(self.memory_budget).filter(|&bytes| bytes > 0);
+        if self.max_calls > 0 {
+            options.max_calls = self.max_calls;
+        }
+        Ok(options)
     }
 
     fn device(&self) -> Result<Device> {
@@ -105,7 +124,8 @@ pub unsafe extern "C" fn relata_open_options_init(
     }
 }
 
-/// Opens the model folder at `path`. `options` may be null. Close `*out` with `relata_engine_close`.
+/// Opens the model folder at `path`, or the index file for reading. `options` may be null.
+/// Close `*out` with `relata_engine_close`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_engine_open(
     path: *const c_char,
@@ -118,9 +138,9 @@ pub unsafe extern "C" fn relata_engine_open(
     unsafe {
         guard::call(error, || {
             let out = output(out, "out")?;
-            let device =
-                RelataOpenOptions::read(options, RelataOpenOptions::defaults())?.device()?;
-            out.write(RelataEngine::handle(Engine::open(read_path(path, path_length)?, device)?));
+            let options =
+                RelataOpenOptions::read(options, RelataOpenOptions::defaults())?.options()?;
+            out.write(RelataEngine::handle(Engine::open(read_path(path, path_length)?, options)?));
             Ok(())
         })
     }
@@ -158,6 +178,8 @@ pub unsafe extern "C" fn relata_engine_info(
                 tree_leaves: model
                     .and_then(|model| model.manifest().fusion)
                     .map_or(0, |fusion| fusion.leaves),
+                has_model: model.is_some().into(),
+                has_index: engine.index().is_ok().into(),
             };
             info.write(out)
         })
@@ -168,7 +190,7 @@ pub unsafe extern "C" fn relata_engine_info(
 /// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
 ///
 /// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
-/// just the engine's labels.
+/// just the engine's labels. Calls to one model from many threads are merged into shared batches.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_engine_score(
     engine: *const RelataEngine,

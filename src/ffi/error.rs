@@ -36,6 +36,14 @@ pub enum RelataStatus {
     Forked = 11,
     /// A bug in relata.
     Internal = 12,
+    /// No stored example has that id.
+    NotFound = 13,
+    /// Another handle holds the index file, or a model's queue is full. Try again later.
+    Busy = 14,
+    /// A write to an index that is open for reading.
+    ReadOnly = 15,
+    /// An earlier fault left the handle unusable; open a new one.
+    Failed = 16,
 }
 
 impl From<ErrorKind> for RelataStatus {
@@ -53,6 +61,10 @@ impl From<ErrorKind> for RelataStatus {
             ErrorKind::Cancelled => Self::Cancelled,
             ErrorKind::Forked => Self::Forked,
             ErrorKind::Internal => Self::Internal,
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::Busy => Self::Busy,
+            ErrorKind::ReadOnly => Self::ReadOnly,
+            ErrorKind::Failed => Self::Failed,
         }
     }
 }

@@ -1,14 +1,16 @@
 //! One prediction's evidence.
 
+use super::input::RelataText;
 use super::pointers::Growable;
-use crate::text::{Evidence, Place, SentenceEvidence};
+use crate::text::{Evidence, Neighbour, Place, SentenceEvidence};
 
 /// One sentence's part in a prediction.
 #[repr(C)]
 pub struct RelataSentence {
     /// What this sentence alone scores for the item's best label.
     pub score: f32,
-    /// The sum of its cosines with the bag's distinct sentences, itself included.
+    /// The sum of its cosines with the bag's distinct sentences, itself included. For an index, the
+    /// similarity of its nearest neighbour.
     pub weight: f32,
     /// The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
     /// a sentence that was among the lightest of a bag too large for the tree.
@@ -29,6 +31,23 @@ pub struct RelataMerge {
     pub light: u32,
 }
 
+/// A stored example that resembles a sentence.
+#[repr(C)]
+pub struct RelataNeighbour {
+    /// The example's id; the smallest, if it stands for several.
+    pub id: RelataText,
+    /// How many stored examples have these features and this label.
+    pub examples: usize,
+    /// The position of its label among the predictions' labels.
+    pub label: u32,
+    /// The position in the bag of the sentence that it resembles.
+    pub sentence: u32,
+    /// From 0 to 1, which means the same features.
+    pub similarity: f32,
+    /// Whether it is a correction that matched exactly, and so decided alone.
+    pub correction: bool,
+}
+
 /// How one prediction came about. The arrays live as long as the `RelataPredictions`.
 #[repr(C)]
 pub struct RelataEvidence {
@@ -46,6 +65,10 @@ pub struct RelataEvidence {
     pub reduced: u32,
     /// 1 if any sentence was cut.
     pub truncated: u32,
+    /// 0 for a model, and for an index that holds nothing similar.
+    pub neighbour_count: usize,
+    /// The stored examples that voted on the bag's deciding sentence, the most similar first.
+    pub neighbours: *const RelataNeighbour,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -56,6 +79,8 @@ pub(super) struct StoredEvidence {
     evidence: Evidence,
     sentences: Vec<RelataSentence>,
     merges: Vec<RelataMerge>,
+    /// Their ids point into `evidence`.
+    neighbours: Vec<RelataNeighbour>,
 }
 
 impl From<Evidence> for StoredEvidence {
@@ -72,7 +97,16 @@ impl From<Evidence> for StoredEvidence {
             .merges
             .iter()
             .map(|merge| RelataMerge { heavy: merge.heavy as u32, light: merge.light as u32 });
+        let neighbour = |neighbour: &Neighbour| RelataNeighbour {
+            id: RelataText::of(&neighbour.id),
+            examples: neighbour.examples,
+            label: neighbour.label as u32,
+            sentence: neighbour.sentence as u32,
+            similarity: neighbour.similarity,
+            correction: neighbour.correction,
+        };
         Self {
+            neighbours: evidence.neighbours.iter().map(neighbour).collect(),
             sentences: evidence.sentences.iter().map(sentence).collect(),
             merges: merges.collect(),
             evidence,
@@ -90,6 +124,8 @@ impl StoredEvidence {
             merges: self.merges.as_ptr(),
             reduced: self.evidence.reduced().into(),
             truncated: self.evidence.truncated().into(),
+            neighbour_count: self.neighbours.len(),
+            neighbours: self.neighbours.as_ptr(),
         }
     }
 }

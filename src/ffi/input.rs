@@ -89,8 +89,9 @@ impl RelataInstance {
 /// One bad sentence fails its bag.
 pub(super) unsafe fn read_bag(instances: &[RelataInstance]) -> Result<Vec<Instance>> {
     check_bag(instances.len())?;
-    // SAFETY: the header's contract.
     let read = |(position, instance): (_, &RelataInstance)| {
+        // SAFETY: the header's contract.
+
         unsafe { instance.read() }.map_err(|error| error.in_bag(position, instances.len()))
     };
     instances.iter().enumerate().map(read).collect()

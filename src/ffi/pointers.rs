@@ -31,12 +31,11 @@ pub(super) unsafe fn output_slice<'a, T>(
     name: &str,
 ) -> Result<&'a mut [MaybeUninit<T>]> {
     check_array(pointer, count, name)?;
+    if count == 0 {
+        return Ok(&mut []);
+    }
     // SAFETY: the module's contract, and the check above.
-    Ok(if count == 0 {
-        &mut []
-    } else {
-        unsafe { std::slice::from_raw_parts_mut(pointer.cast(), count) }
-    })
+    Ok(unsafe { std::slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
 fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Result<()> {

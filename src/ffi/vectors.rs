@@ -72,17 +72,18 @@ pub unsafe extern "C" fn relata_engine_encode(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let (model, out) = (borrow(engine, "engine")?.engine.model()?, output(out, "out")?);
+            let (engine, out) = (&borrow(engine, "engine")?.engine, output(out, "out")?);
+            let width = engine.model()?.width();
             let instances = slice(instances, count, "instances")?
                 .iter()
                 .map(|instance| instance.read())
                 .collect();
             let answers = answer_valid(
                 instances,
-                |valid| model.encode(valid, &flag(cancel)),
+                |valid| engine.encode(valid, &flag(cancel)),
                 |_, answer| answer,
             )?;
-            out.write(handle(RelataVectors::new(answers, model.width())));
+            out.write(handle(RelataVectors::new(answers, width)));
             Ok(())
         })
     }

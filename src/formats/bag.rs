@@ -64,7 +64,8 @@ pub fn read_bags(
     })
 }
 
-fn group(rows: impl Iterator<Item = Result<Row>>) -> Vec<Result<Bag>> {
+/// Groups rows by (head id, tail id), as [`read_bags`] does.
+pub fn group(rows: impl IntoIterator<Item = Result<Row>>) -> Vec<Result<Bag>> {
     let mut bags: Vec<Result<Bag>> = Vec::new();
     let mut positions = HashMap::new();
     for row in rows {

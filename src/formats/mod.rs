@@ -6,7 +6,7 @@ mod opennre;
 mod predictions;
 mod row;
 
-pub use bag::{Bag, read_bags};
+pub use bag::{Bag, group, read_bags};
 pub use lines::MAX_LINE_BYTES;
 pub use opennre::read_rows;
 pub use predictions::prediction_json;

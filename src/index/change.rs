@@ -53,13 +53,23 @@ impl<'m, 'a> Plan<'m, 'a> {
         }
     }
 
-    pub fn add(&mut self, example: &'a Example) -> Result<String> {
+    pub fn add(&mut self, example: &'a Example, replace: bool) -> Result<String> {
         let new = example.record(self.revision + 1)?;
         let id = new.id.to_string();
         let old = self.current(&id);
         if old.as_ref().is_some_and(|old| changes_nothing(old, &new)) {
             return Ok(id);
         }
+        let differs = old.as_ref().is_some_and(|old| {
+            old.content != new.content
+                || old.label != new.label
+                || (old.correction && !new.correction)
+        });
+        ensure!(
+            replace || !differs,
+            InvalidInput,
+            "the id {id:?} already names a different example"
+        );
         let examples = self.examples + usize::from(old.is_none());
         ensure!(examples <= MAX_EXAMPLES, Limit, "the index is full at {MAX_EXAMPLES} examples");
         self.admit(&new)?;

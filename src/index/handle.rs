@@ -1,5 +1,6 @@
 //! The public handle: locks, and the order of a write's steps.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -92,8 +93,15 @@ impl Index {
 
     /// Stores examples in one transaction, and gives each its id or its own error. An example
     /// replaces the one that had its id. If the call itself fails, nothing was stored.
-    pub fn add(&self, examples: &[Example]) -> Result<Vec<Result<String>>> {
-        self.write(|plan| examples.iter().map(|example| plan.add(example)).collect())
+    pub fn add(&self, examples: &[impl Borrow<Example>]) -> Result<Vec<Result<String>>> {
+        self.write(|plan| examples.iter().map(|example| plan.add(example.borrow(), true)).collect())
+    }
+
+    /// As [`add`](Self::add), but an id that names a different example is that item's error.
+    pub fn add_new(&self, examples: &[impl Borrow<Example>]) -> Result<Vec<Result<String>>> {
+        self.write(|plan| {
+            examples.iter().map(|example| plan.add(example.borrow(), false)).collect()
+        })
     }
 
     /// Gives each (id, label) pair's example that label, in one transaction.
@@ -298,7 +306,7 @@ mod tests {
     fn a_panic_in_a_write_fails_the_handle() {
         let index = Index::in_memory(&Settings::default()).unwrap();
         catch_unwind(AssertUnwindSafe(|| index.write(|_| panic!("forced")))).unwrap_err();
-        assert_eq!(index.add(&[]).unwrap_err().kind(), ErrorKind::Failed);
+        assert_eq!(index.delete(&["id"]).unwrap_err().kind(), ErrorKind::Failed);
         assert_eq!(index.labels().unwrap_err().kind(), ErrorKind::Failed);
         assert_eq!(index.refresh().unwrap_err().kind(), ErrorKind::Failed);
     }

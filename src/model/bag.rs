@@ -65,6 +65,7 @@ impl Arrangement {
             None => node - self.distinct.len() + self.ranks.len(),
         };
         let evidence = Evidence {
+            neighbours: Vec::new(),
             sentences: self.ranks.iter().enumerate().map(sentence).collect(),
             merges: (merges.iter())
                 .map(|merge| Merge { heavy: renumber(merge.heavy), light: renumber(merge.light) })

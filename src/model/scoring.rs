@@ -29,18 +29,38 @@ pub struct Model {
 impl Model {
     /// Loads a model folder.
     pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
-        let folder = folder.as_ref();
-        let model = on_pool(|| Self::new(Checkpoint::read(folder)?, device))?;
+        Self::open_within(folder.as_ref(), device, None, 1)
+    }
+
+    /// As [`open`](Self::open), so that `calls` at a time keep their activations to `budget` bytes.
+    pub(crate) fn open_within(
+        folder: &Path,
+        device: Device,
+        budget: Option<usize>,
+        calls: usize,
+    ) -> Result<Self> {
+        let model = on_pool(|| {
+            let checkpoint = Checkpoint::read(folder)?;
+            let Manifest { encoder, window, .. } = checkpoint.manifest;
+            let (budget, token) = (budget.unwrap_or(usize::MAX), calls * encoder.bytes_per_token());
+            let least = token * window;
+            ensure!(
+                budget >= least,
+                InvalidArgument,
+                "a memory budget of {budget} bytes; this model needs {least}"
+            );
+            Self::new(checkpoint, device, budget / token)
+        })?;
         let Placement { device, reason } = &model.placement;
         log::info!("{} runs on {device}: {reason}", folder.display());
         Ok(model)
     }
 
-    pub(crate) fn new(checkpoint: Checkpoint, device: Device) -> Result<Self> {
+    pub(crate) fn new(checkpoint: Checkpoint, device: Device, max_tokens: usize) -> Result<Self> {
         let Checkpoint { manifest, vocabulary, weights } = checkpoint;
-        let Manifest { encoder: architecture, pooling, fusion, .. } = manifest;
+        let Manifest { encoder: architecture, fusion, .. } = manifest;
         let (backend, placement) =
-            backend::open(device, Network { architecture, pooling, fusion, weights })?;
+            backend::open(device, Network { architecture, max_tokens, fusion, weights })?;
         Ok(Self {
             labels: Arc::new(manifest.label_set()?),
             marker: Marker::new(vocabulary, &manifest),

@@ -185,7 +185,7 @@ fn sample<'a>(item: &'a Item, leaves: usize, random: &mut impl Rng) -> Sample<'a
 
 /// Scores with the inference code, so the figure is that of the model as it will be served.
 fn validate(checkpoint: Checkpoint, examples: &[&Example], cancel: &Cancel) -> Result<f64> {
-    let predictions = Model::new(checkpoint, Device::Cpu)?.score(examples, cancel)?;
+    let predictions = Model::new(checkpoint, Device::Cpu, usize::MAX)?.score(examples, cancel)?;
     let mut evaluation = Evaluation::default();
     for (prediction, example) in predictions.into_iter().zip(examples) {
         evaluation.add(&prediction?, &example.labels.iter().map(String::as_str).collect());

@@ -77,6 +77,34 @@ fn train_then_predict_eval_and_info() {
 }
 
 #[test]
+fn index_then_correct_relabel_and_delete() {
+    let row = |id, verb, relation| json!({"id": id, "text": format!("Ana {verb} Acme"), "h": {"pos": [0, 3]}, "t": {"pos": [11, 15]}, "relation": relation});
+    let folder =
+        workspace(&format!("{}\n{}", row("a", "joined", "member"), row("b", "bought", "owner")));
+    let first = || lines(&relata(&folder, "predict index data")).remove(0);
+    for _ in 0..2 {
+        assert!(relata(&folder, "index data --out index -k 3").errors.contains("holds 2 examples"));
+    }
+    assert_eq!(
+        (&first()["relation"], &first()["evidence"]["neighbours"][0]["id"]),
+        (&json!("member"), &json!("a"))
+    );
+    assert!(relata(&folder, "eval index data --json").out.contains(r#""micro_f1": 100.0"#));
+    assert!(relata(&folder, "info index").out.contains("3 neighbours"));
+    assert!(relata(&folder, "index data --out index -k 4").errors.contains("other settings"));
+
+    fs::write(folder.path().join("fix"), row("a", "joined", "NA").to_string()).unwrap();
+    let refused = relata(&folder, "index fix --out index");
+    assert!(refused.status == 1 && refused.errors.contains(r#"fix:1: the id "a" already names"#));
+    assert_eq!(relata(&folder, "index fix --out index --replace --corrections").status, 0);
+    assert_eq!(first()["relation"], "NA");
+
+    assert_eq!(relata(&folder, "index --out index --relabel a employee --delete b").status, 0);
+    assert_eq!(first()["scores"].as_object().unwrap().keys().collect::<Vec<_>>(), ["employee"]);
+    assert_eq!(relata(&folder, "index --out index --delete b").status, 1);
+}
+
+#[test]
 fn offsets_come_back_in_the_files_unit() {
     let text = json!({"text": "😀 Zoë joined Acme", "h": {"pos": [2, 5]}, "t": {"pos": [13, 17]}});
     let words = json!({"token": ["😀", "Zoë", "joined", "Acme"], "h": {"pos": [1, 2]}, "t": {"pos": [3, 4]}});

@@ -7,6 +7,7 @@ mod checkpoint_cases;
 #[cfg(feature = "cli")]
 mod command;
 mod corpus;
+mod engine;
 mod header;
 mod reference;
 mod scoring_cases;

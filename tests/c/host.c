@@ -1,4 +1,5 @@
-// The library as a guest: threads, small stacks and fork. The argument is the folder of the fixtures.
+// The library as a guest: threads, small stacks and fork. The argument is the folder of the
+// fixtures.
 #define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
 #include <sys/wait.h>

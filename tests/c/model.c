@@ -82,7 +82,8 @@ static void a_wrong_call_fails_and_leaves_its_output_alone(void) {
 
   RelataCancel* cancel = relata_cancel_new();
   relata_cancel_raise(cancel);
-  CHECK(relata_engine_score(engine, &one, 1, NULL, 0, cancel, &out, NULL) == RELATA_STATUS_CANCELLED);
+  CHECK(relata_engine_score(engine, &one, 1, NULL, 0, cancel, &out, NULL) ==
+        RELATA_STATUS_CANCELLED);
   relata_cancel_free(cancel);
   CHECK(out == NULL);
 
@@ -112,7 +113,8 @@ static void structs_may_be_older_or_newer_than_the_library(void) {
   CHECK(newer.known.size == sizeof newer && newer.unknown == 0);
   newer.unknown = 1;
   RelataEngine* other = NULL;
-  CHECK(relata_engine_open(path, strlen(path), &newer.known, &other, NULL) == RELATA_STATUS_UNSUPPORTED);
+  CHECK(relata_engine_open(path, strlen(path), &newer.known, &other, NULL) ==
+        RELATA_STATUS_UNSUPPORTED);
 
   RelataEngineInfo forgotten = {0};
   CHECK(relata_engine_info(engine, &forgotten, NULL) == RELATA_STATUS_INVALID_ARGUMENT);

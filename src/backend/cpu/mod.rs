@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use self::encoder::{CpuEncoder, Keep};
 use self::head::CpuHead;
 pub(crate) use self::ops::CpuOps;
-use super::{Backend, BagScores, Network, Sentence, Tensor};
+use super::{Backend, BagScores, Network, Sentence, Tensor, split_by_size};
 use crate::error::Result;
 use crate::runtime::Cancel;
 
@@ -26,36 +26,42 @@ pub(crate) struct Cpu {
     encoder: CpuEncoder,
     head: CpuHead,
     hidden: usize,
+    max_tokens: usize,
 }
 
 impl Cpu {
     pub fn new(network: Network) -> Self {
-        let Network { architecture, fusion, weights, .. } = network;
+        let Network { architecture, fusion, weights, max_tokens } = network;
         Self {
             encoder: CpuEncoder::new(architecture, weights.encoder),
             head: CpuHead::new(weights.head, fusion),
             hidden: architecture.hidden,
+            max_tokens,
         }
     }
 
     fn in_chunks(
+        &self,
         sentences: &[Sentence],
         work: impl Fn(&[Sentence]) -> Result<Tensor> + Sync,
     ) -> Result<Vec<f32>> {
-        let chunks = super::split_by_size(sentences, CHUNK_TOKENS, |sentence| sentence.ids.len());
-        let parts: Result<Vec<_>> =
-            chunks.into_par_iter().with_max_len(1).map(|chunk| Ok(work(chunk)?.values)).collect();
-        Ok(parts?.concat())
+        let (tokens, mut values) = (|sentence: &Sentence| sentence.ids.len(), Vec::new());
+        for wave in split_by_size(sentences, self.max_tokens, tokens) {
+            let chunks = split_by_size(wave, CHUNK_TOKENS, tokens).into_par_iter().with_max_len(1);
+            let parts: Vec<Tensor> = chunks.map(&work).collect::<Result<_>>()?;
+            values.extend(parts.into_iter().flat_map(|part| part.values));
+        }
+        Ok(values)
     }
 }
 
 impl Backend for Cpu {
     fn hidden_states(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
-        Self::in_chunks(sentences, |chunk| self.encoder.run(chunk, Keep::All, cancel))
+        self.in_chunks(sentences, |chunk| self.encoder.run(chunk, Keep::All, cancel))
     }
 
     fn encode(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
-        Self::in_chunks(sentences, |chunk| {
+        self.in_chunks(sentences, |chunk| {
             Ok(self.head.project(self.encoder.run(chunk, Keep::Pooled, cancel)?, chunk.len()))
         })
     }

@@ -14,7 +14,7 @@ use super::network::CudaNetwork;
 use crate::backend::cpu::Cpu;
 use crate::backend::{
     Architecture, Backend, BagScores, Embeddings, Encoder, Fusion, Head, Layer, Linear, Network,
-    Norm, Pooling, Sentence, Tensor, Weights,
+    Norm, Sentence, Tensor, Weights,
 };
 use crate::error::{Result, ensure};
 use crate::runtime::{Cancel, on_pool};
@@ -130,7 +130,7 @@ fn network(heads: usize) -> Network {
     };
     Network {
         architecture,
-        pooling: Pooling::Entities,
+        max_tokens: usize::MAX,
         fusion: Some(Fusion { leaves: LEAVES, ..Fusion::default() }),
         weights: Weights { encoder: Encoder { embeddings, layers: vec![layer] }, head },
     }

@@ -60,6 +60,7 @@ pub(super) struct CudaNetwork {
     pub encoder: CudaEncoder,
     head: CudaHead,
     hidden: usize,
+    piece_tokens: usize,
 }
 
 impl CudaNetwork {
@@ -69,12 +70,13 @@ impl CudaNetwork {
             encoder: CudaEncoder::load(gpu, network.architecture, &network.weights.encoder)?,
             head: CudaHead::load(gpu, &network.weights.head, network.fusion)?,
             hidden: network.architecture.hidden,
+            piece_tokens: PIECE_TOKENS.min(network.max_tokens),
         })
     }
 
     pub fn hidden_states(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
         let mut states = Vec::new();
-        in_pieces(&lengths(sentences), PIECE_TOKENS, cancel, |piece| {
+        in_pieces(&lengths(sentences), self.piece_tokens, cancel, |piece| {
             let halves = self.encoder.run(&sentences[piece], Keep::All)?.all().download()?;
             states.extend(halves.to_f32_vec());
             Ok(())
@@ -94,7 +96,7 @@ impl CudaNetwork {
     }
 
     fn encode_into(&self, sentences: &[Sentence], out: View<f32>, cancel: &Cancel) -> Result<()> {
-        in_pieces(&lengths(sentences), PIECE_TOKENS, cancel, |piece| {
+        in_pieces(&lengths(sentences), self.piece_tokens, cancel, |piece| {
             let states = self.encoder.run(&sentences[piece.clone()], Keep::Pooled)?;
             self.head.project(states.all(), out.slice(piece))
         })

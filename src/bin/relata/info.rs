@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use relata::model::{FORMAT_VERSION, Manifest};
+use relata::index::{self, Index, Settings};
+use relata::model::{self, Manifest};
 use relata::{Device, Engine, Placement, Pooling};
 
 use crate::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model folder
+    /// An index file or a model folder
     model: Option<PathBuf>,
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t)]
@@ -33,13 +34,35 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if let Some(path) = &arguments.model {
         let engine = Engine::open(path, arguments.device)?;
         let (Placement { device, reason }, labels) = (engine.placement(), engine.labels()?);
-        facts.extend(describe_model(engine.model()?.manifest()));
+        if let Ok(model) = engine.model() {
+            facts.extend(describe_model(model.manifest()));
+        }
+        if let Ok(index) = engine.index() {
+            facts.extend(describe_index(index)?);
+        }
         facts.push(("runs on".into(), format!("{device} ({reason})")));
         facts.push(("labels".into(), labels.names().join(", ")));
         facts.push(("negative".into(), labels.negative_name().unwrap_or("none").into()));
     }
     let mut out = io::stdout().lock();
     Ok(facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:10}{value}"))?)
+}
+
+fn describe_index(index: &Index) -> Outcome<Facts> {
+    let (counts, Settings { features, hashes, bands, neighbours, .. }) =
+        (index.counts()?, index.settings());
+    Ok(vec![
+        ("engine".into(), format!("index, format {}", index::FORMAT_VERSION)),
+        (
+            "examples".into(),
+            format!(
+                "{}: {} distinct, {} corrections",
+                counts.examples, counts.distinct, counts.corrections
+            ),
+        ),
+        ("features".into(), format!("{features:?}").to_lowercase()),
+        ("search".into(), format!("{hashes} hashes in {bands} bands, {neighbours} neighbours")),
+    ])
 }
 
 fn describe_model(manifest: &Manifest) -> Facts {
@@ -52,7 +75,7 @@ fn describe_model(manifest: &Manifest) -> Facts {
         None => "none: a bag scores as the maximum of its sentences".into(),
     };
     let mut facts = vec![
-        ("engine".into(), format!("model, format {FORMAT_VERSION}")),
+        ("engine".into(), format!("model, format {}", model::FORMAT_VERSION)),
         (
             "encoder".into(),
             format!(

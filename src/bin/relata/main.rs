@@ -2,6 +2,7 @@
 
 mod eval;
 mod hub;
+mod index;
 mod info;
 mod predict;
 mod scoring;
@@ -27,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Create an index, or add to or change one
+    Index(index::Arguments),
     /// Fine-tune a BERT encoder into a model
     Train(train::Arguments),
     /// Print one JSON line for each row, or for each bag
@@ -55,6 +58,7 @@ fn run(arguments: Arguments) -> Outcome {
         relata::runtime::set_threads(threads)?;
     }
     match arguments.command {
+        Command::Index(arguments) => index::run(&arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),

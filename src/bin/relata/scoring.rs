@@ -9,7 +9,7 @@ use crate::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model folder
+    /// An index file or a model folder
     model: PathBuf,
     /// OpenNRE JSON lines, plain or .gz, or - for standard input
     data: PathBuf,

@@ -1,0 +1,119 @@
+//! `relata index`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use relata::Indexing;
+use relata::formats::read_bags;
+use relata::index::{Access, Index, Settings};
+
+use crate::{BadRows, Outcome};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// OpenNRE JSON lines, plain or .gz, or - for standard input
+    #[arg(required_unless_present_any = ["relabel", "delete"])]
+    data: Vec<PathBuf>,
+    /// The index file to create or change
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Add the rows as corrections, which alone decide an exact match
+    #[arg(long)]
+    corrections: bool,
+    /// Let a row replace a different example that has its `id`
+    #[arg(long)]
+    replace: bool,
+    /// Identify examples by a hash of their content, even where rows have an `id`
+    #[arg(long)]
+    ignore_ids: bool,
+    /// Give a stored example another label
+    #[arg(long, num_args = 2, value_names = ["ID", "LABEL"])]
+    relabel: Vec<String>,
+    /// Delete a stored example
+    #[arg(long, value_name = "ID")]
+    delete: Vec<String>,
+    #[command(flatten)]
+    settings: SettingArguments,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Settings of a new index")]
+struct SettingArguments {
+    /// How sentences are described [default: rich]
+    #[arg(long, value_enum)]
+    features: Option<FeatureName>,
+    /// The size of a MinHash signature: a multiple of the bands
+    #[arg(long, value_name = "N")]
+    hashes: Option<usize>,
+    /// The number of LSH bands
+    #[arg(long, value_name = "N")]
+    bands: Option<usize>,
+    /// How many neighbours vote
+    #[arg(long, short = 'k', value_name = "N")]
+    neighbours: Option<usize>,
+    /// The label that means "no relation" [default: NA, Other, no_relation or the like]
+    #[arg(long, value_name = "LABEL")]
+    negative: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FeatureName {
+    /// Words, shapes and types, weighted by the labels
+    Rich,
+    /// The paper's 4-grams and part-of-speech patterns
+    Paper,
+}
+
+impl SettingArguments {
+    fn preset(&self) -> Settings {
+        match self.features {
+            Some(FeatureName::Paper) => Settings::paper(),
+            Some(FeatureName::Rich) | None => Settings::default(),
+        }
+    }
+
+    /// `base`, with whatever was given.
+    fn over(&self, mut base: Settings) -> Settings {
+        base.features = self.features.map_or(base.features, |_| self.preset().features);
+        base.hashes = self.hashes.unwrap_or(base.hashes);
+        base.bands = self.bands.unwrap_or(base.bands);
+        base.neighbours = self.neighbours.unwrap_or(base.neighbours);
+        base.negative = self.negative.clone().or(base.negative);
+        base
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let Arguments { data, out, settings, corrections, replace, ignore_ids, .. } = arguments;
+    let bags = read_bags(data, false)?;
+    let index = match data.is_empty() {
+        true => Index::open(out, Access::ReadWrite)?,
+        false => Index::open_or_create(out, &settings.over(settings.preset()))?,
+    };
+    if settings.over(index.settings().clone()) != *index.settings() {
+        return Err(format!(
+            "{} was created with other settings, which `relata info` shows",
+            out.display()
+        )
+        .into());
+    }
+
+    let (before, mut bad) = (index.counts()?.examples, BadRows::default());
+    let indexing =
+        Indexing { corrections: *corrections, replace: *replace, ignore_ids: *ignore_ids };
+    for batch in indexing.add(&index, bags) {
+        batch?.into_iter().for_each(|id| drop(bad.keep(id)));
+    }
+    let pairs: Vec<_> = arguments.relabel.chunks(2).map(|pair| (&pair[0], &pair[1])).collect();
+    for done in index.relabel(&pairs)?.into_iter().chain(index.delete(&arguments.delete)?) {
+        bad.keep(done);
+    }
+    let counts = index.counts()?;
+    eprintln!(
+        "{} holds {} examples of {} labels; it had {before}",
+        out.display(),
+        counts.examples,
+        counts.labels.len()
+    );
+    bad.finish("the rest are stored")
+}
