@@ -89,7 +89,7 @@ impl TrainOptions {
     }
 
     pub(super) fn epochs_for(&self, examples: usize) -> usize {
-        const ENOUGH_STEPS: usize = 200;
+        const ENOUGH_STEPS: usize = 150;
         self.epochs.unwrap_or(ENOUGH_STEPS.div_ceil(examples.div_ceil(self.batch)).clamp(3, 20))
     }
 

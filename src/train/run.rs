@@ -99,7 +99,7 @@ impl<O: Ops> Run<'_, O> {
         let mut parameters = Parameters::new(&self.ops, weights);
         let mut optimiser = Optimiser::new(&self.ops, &parameters, &manifest, rate, steps);
 
-        let (mut best, mut taken) = (None, 0);
+        let (mut best, mut highest, mut taken) = (None, 0.0, 0);
         for epoch in 1..=epochs {
             training.shuffle(&mut self.random);
             let mut total = 0.0;
@@ -118,8 +118,8 @@ impl<O: Ops> Run<'_, O> {
             let auc = (!validation.is_empty())
                 .then(|| validate(snapshot(), &validation, self.cancel))
                 .transpose()?;
-            // Of equal epochs the later is kept, so with nothing held out it is the last.
-            if best.as_ref().is_none_or(|&(_, best_auc, _)| auc >= best_auc) {
+            highest = auc.unwrap_or(0.0).max(highest);
+            if auc.is_none_or(|auc| is_as_good(auc, highest, validation.len())) {
                 best = Some((epoch, auc, snapshot()));
             }
             (self.progress)(Progress::Epoch {
@@ -172,6 +172,12 @@ impl<O: Ops> Run<'_, O> {
     }
 }
 
+/// A later epoch has had a lower rate and is usually the better one, so it gives way only to an AUC
+/// that is higher by more than the standard error of so many held-out `examples`.
+fn is_as_good(auc: f64, highest: f64, examples: usize) -> bool {
+    highest - auc <= (highest * (100.0 - highest).max(0.0) / examples as f64).sqrt()
+}
+
 /// A large bag shows a different few of its sentences in each epoch.
 fn sample<'a>(item: &'a Item, leaves: usize, random: &mut impl Rng) -> Sample<'a> {
     let mut chosen =
@@ -191,4 +197,15 @@ fn validate(checkpoint: Checkpoint, examples: &[&Example], cancel: &Cancel) -> R
         evaluation.add(&prediction?, &example.labels.iter().map(String::as_str).collect());
     }
     Ok(evaluation.report().auc)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_as_good;
+
+    #[test]
+    fn an_earlier_epoch_wins_only_by_more_than_noise() {
+        assert!(is_as_good(80.0, 80.0, 2000) && is_as_good(77.0, 80.0, 50));
+        assert!(!is_as_good(77.0, 80.0, 2000) && !is_as_good(70.0, 80.0, 50));
+    }
 }

@@ -66,7 +66,7 @@ fn it_learns_bags_and_keeps_the_best_epoch() {
 
     let record = manifest.training.as_ref().unwrap();
     assert_eq!((record.examples, record.validation_examples, record.head_first), (90, 30, true));
-    assert_eq!(record.validation_auc, aucs.iter().copied().reduce(f64::max));
+    assert!(record.validation_auc.unwrap() > 95.0 && aucs[0] < 90.0, "{aucs:?}");
     assert_eq!(record.validation_auc, Some(aucs[record.best_epoch - 1]));
 
     let model = Model::open(&out, Device::Cpu).unwrap();
