@@ -20,8 +20,8 @@ use crate::error::{Result, ensure};
 use crate::runtime::{Cancel, Owner};
 use crate::text::{Instance, Labels, Prediction};
 
-/// Opening applies a file in steps of this many examples, to bound the memory it borrows.
-const LOADING_STEP: usize = 1 << 16;
+/// Opening describes this many examples at a time, which bounds the memory that it borrows.
+const LOADING_STEP: usize = 2048;
 
 /// What a handle may do to its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -202,10 +202,14 @@ impl Index {
         let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
         let index = Self::empty(settings, access, Some(store), writer_lock);
         index.guarded.writer.lock().revision = revision;
-        let mut changes = changes.into_iter();
+        let (mut memory, mut changes) = (index.guarded.memory.write(), changes.into_iter());
         while changes.len() > 0 {
-            index.apply(&changes.by_ref().take(LOADING_STEP).collect::<Vec<_>>());
+            let step: Vec<_> = changes.by_ref().take(LOADING_STEP).collect();
+            memory.apply(&step, index.sketch(&step));
         }
+        drop(changes);
+        memory.settle(&index.hasher);
+        drop(memory);
         Ok(index)
     }
 
@@ -255,16 +259,23 @@ impl Index {
         if changes.is_empty() {
             return;
         }
+        let sketches = self.sketch(changes);
+        let mut memory = self.guarded.memory.write();
+        // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
+        self.failing_on_panic(|| {
+            memory.apply(changes, sketches);
+            memory.settle(&self.hasher);
+        });
+    }
+
+    fn sketch(&self, changes: &[Change]) -> Vec<Sketch> {
         let instances = changes.iter().filter_map(|change| match change {
             Change::Put { instance, .. } => Some(&**instance),
             Change::Relabel { .. } | Change::Delete { .. } => None,
         });
-        let sketches = spread(instances, changes.len(), |instance| {
+        spread(instances, changes.len(), |instance| {
             Sketch::new(instance, self.settings.features, &self.hasher)
-        });
-        let mut memory = self.guarded.memory.write();
-        // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
-        self.failing_on_panic(|| memory.apply(changes, sketches, &self.hasher));
+        })
     }
 
     fn failing_on_panic<T>(&self, work: impl FnOnce() -> T) -> T {

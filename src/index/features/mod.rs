@@ -28,6 +28,7 @@ pub(super) struct Feature(pub u32);
 /// salience. The third is set for wording, and clear for form, which unrelated sentences share too.
 #[derive(Clone, Copy)]
 enum Class {
+    FaintForm = 0b001,
     Form = 0b010,
     StrongForm = 0b011,
     Letters = 0b100,

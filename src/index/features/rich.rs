@@ -1,6 +1,6 @@
 //! The default features. Families and classes were chosen on validation data.
 
-use super::Class::{self, Context, Form, Letters, StrongForm, Word as Wording};
+use super::Class::{self, Context, FaintForm, Form, Letters, StrongForm, Word as Wording};
 use super::window::Window;
 use super::words::{Shape, Word, lower_case};
 use super::{Feature, hash, join, quadgrams};
@@ -52,6 +52,14 @@ impl Features {
         self.add_sided(class, family, false, value);
     }
 
+    fn add_context(&mut self, family: Family, word: &Word) {
+        self.add(
+            if word.shape == Shape::Punctuation { FaintForm } else { Context },
+            family,
+            word.stem,
+        );
+    }
+
     /// Adds a feature in one of two variants: for the head or the tail, or for either order.
     fn add_sided(&mut self, class: Class, family: Family, side: bool, value: u64) {
         self.0.push(Feature::new(class, family as u64 * 2 + u64::from(side), value));
@@ -75,7 +83,7 @@ fn wording_between(features: &mut Features, words: &[Word], tail_first: bool) {
     for (from_start, word) in words.iter().enumerate() {
         let from_end = words.len() - 1 - from_start;
         if from_start.min(from_end) >= REACH {
-            features.add(Context, Family::Elsewhere, word.stem);
+            features.add_context(Family::Elsewhere, word);
             continue;
         }
         features.add(Wording, Family::Between, word.stem);
@@ -95,7 +103,9 @@ fn wording_between(features: &mut Features, words: &[Word], tail_first: bool) {
 }
 
 fn form_between(features: &mut Features, words: &[Word], tail_first: bool) {
-    features.add_sided(Form, Family::Skeleton, tail_first, hash_runs(words.iter().map(bone)));
+    // That nothing stands between the entities is all the wording that such a pair has.
+    let class = if words.is_empty() { Wording } else { Form };
+    features.add_sided(class, Family::Skeleton, tail_first, hash_runs(words.iter().map(bone)));
     let distance = DISTANCES.partition_point(|&end| end < words.len());
     features.add_sided(Form, Family::Distance, tail_first, distance as u64);
     let count = |shapes: &[Shape]| {
@@ -128,13 +138,13 @@ fn surroundings(features: &mut Features, window: &Window) {
         features.add_sided(class, family, window.tail_first, value);
     }
     for word in before.iter().rev().take(NEAR) {
-        features.add(Context, Family::Before, word.stem);
+        features.add_context(Family::Before, word);
     }
     for word in after.iter().take(NEAR) {
-        features.add(Context, Family::After, word.stem);
+        features.add_context(Family::After, word);
     }
     for word in before.iter().chain(after) {
-        features.add(Context, Family::Elsewhere, word.stem);
+        features.add_context(Family::Elsewhere, word);
     }
 }
 

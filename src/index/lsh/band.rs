@@ -16,34 +16,29 @@ pub(super) struct Entry {
     pub node: NodeId,
 }
 
-/// Orders entries with equal keys by their content, and differently in each band, so that the
-/// bands do not all show a query the same part of a crowd.
+/// Orders entries by key, and equal keys by content: differently in each band, so that the bands do
+/// not all show a query the same part of a crowd.
 #[derive(Clone, Copy)]
-pub(super) struct Ties<'a> {
+pub(super) struct Order<'a> {
     pub fingerprints: &'a [u64],
     pub band: usize,
 }
 
-impl Ties<'_> {
-    pub fn of(self, fingerprint: u64) -> u64 {
-        fingerprint.wrapping_mul((2 * self.band as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+impl Order<'_> {
+    fn tie(self, entry: Entry) -> u64 {
+        let odd = (2 * self.band as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.fingerprints[entry.node as usize].wrapping_mul(odd)
     }
 
-    fn of_entry(self, entry: Entry) -> u64 {
-        self.of(self.fingerprints[entry.node as usize])
-    }
-
-    /// How many of the sorted `entries` come before a key and a tie. Fingerprints are far away in
-    /// memory, so they are read only among equal keys.
-    fn rank(self, entries: &[Entry], key: u32, tie: impl FnOnce() -> u64) -> usize {
-        let below = entries.partition_point(|entry| entry.key < key);
-        if entries.get(below).is_none_or(|entry| entry.key != key) {
+    /// How many of the sorted `entries` come before `entry`. Fingerprints are far away in memory, so
+    /// they are read only among equal keys.
+    fn rank(self, entries: &[Entry], entry: Entry) -> usize {
+        let below = entries.partition_point(|other| other.key < entry.key);
+        if entries.get(below).is_none_or(|other| other.key != entry.key) {
             return below;
         }
-        let tie = tie();
-        below
-            + entries[below..]
-                .partition_point(|&entry| entry.key == key && self.of_entry(entry) < tie)
+        let earlier = |&other: &Entry| other.key == entry.key && self.tie(other) < self.tie(entry);
+        below + entries[below..].partition_point(earlier)
     }
 }
 
@@ -56,11 +51,18 @@ pub(super) struct Band {
     lasts: Vec<Entry>,
 }
 
+/// Where a key belongs in a band.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    leaf: usize,
+    position: usize,
+}
+
 impl Band {
-    pub fn insert(&mut self, mut entries: Vec<Entry>, ties: Ties) {
+    pub fn insert(&mut self, mut entries: Vec<Entry>, order: Order) {
         entries.sort_unstable_by_key(|entry| entry.key);
         for run in entries.chunk_by_mut(|one, other| one.key == other.key) {
-            run.sort_unstable_by_key(|&entry| ties.of_entry(entry));
+            run.sort_unstable_by_key(|&entry| order.tie(entry));
         }
         let mut rest = entries.as_slice();
         while let Some(&next) = rest.first() {
@@ -68,51 +70,70 @@ impl Band {
                 self.leaves.push(Vec::new());
                 self.lasts.push(next);
             }
-            let leaf = self.leaf_of(next.key, || ties.of_entry(next), ties);
-            let last = self.lasts[leaf];
-            let is_final = leaf + 1 == self.leaves.len();
-            let count = if is_final {
-                rest.len()
-            } else {
-                ties.rank(rest, last.key, || ties.of_entry(last))
-            };
-            merge(&mut self.leaves[leaf], &rest[..count], ties);
-            self.settle(leaf);
+            let final_leaf = self.leaves.len() - 1;
+            let leaf = order.rank(&self.lasts[..final_leaf], next);
+            let count =
+                if leaf == final_leaf { rest.len() } else { order.rank(rest, self.lasts[leaf]) };
+            merge(&mut self.leaves[leaf], &rest[..count], order);
+            self.repair(leaf);
             rest = &rest[count..];
         }
     }
 
-    pub fn remove(&mut self, entry: Entry, ties: Ties) {
-        let leaf = self.leaf_of(entry.key, || ties.of_entry(entry), ties);
-        let position = ties.rank(&self.leaves[leaf], entry.key, || ties.of_entry(entry));
-        let removed = self.leaves[leaf].remove(position);
-        assert_eq!(removed, entry, "a band is out of order");
-        self.settle(leaf);
+    pub fn remove(&mut self, entry: Entry, order: Order) {
+        let leaf = order.rank(&self.lasts, entry);
+        let position = order.rank(&self.leaves[leaf], entry);
+        assert_eq!(self.leaves[leaf].remove(position), entry, "a band is out of order");
+        self.repair(leaf);
     }
 
-    /// The entries before a key and a tie, and those from there on, both starting with the nearest.
-    pub fn around(
-        &self,
-        key: u32,
-        tie: u64,
-        ties: Ties,
-    ) -> (impl Iterator<Item = &Entry>, impl Iterator<Item = &Entry>) {
-        let (earlier, rest) = self.leaves.split_at(self.leaf_of(key, || tie, ties));
-        let (leaf, later) =
-            rest.split_first().map_or((&[][..], rest), |(leaf, later)| (leaf, later));
-        let (before, after) = leaf.split_at(ties.rank(leaf, key, || tie));
-        (
-            before.iter().rev().chain(earlier.iter().flatten().rev()),
-            after.iter().chain(later.iter().flatten()),
-        )
+    /// The place of each key in its band, before any equal key. No band may be empty.
+    pub fn locate(bands: &[Self], keys: &[u32]) -> Vec<Place> {
+        let lasts: Vec<_> = bands.iter().map(|band| &band.lasts[..]).collect();
+        let mut leaves = search_together(&lasts, keys);
+        let entries: Vec<_> = (bands.iter().zip(&mut leaves))
+            .map(|(band, leaf)| {
+                *leaf = (*leaf).min(band.leaves.len() - 1);
+                &band.leaves[*leaf][..]
+            })
+            .collect();
+        let positions = search_together(&entries, keys);
+        leaves.into_iter().zip(positions).map(|(leaf, position)| Place { leaf, position }).collect()
     }
 
-    fn leaf_of(&self, key: u32, tie: impl FnOnce() -> u64, ties: Ties) -> usize {
-        ties.rank(&self.lasts, key, tie).min(self.leaves.len().saturating_sub(1))
+    /// Up to `reach` entries from each side of a place, in order. They are put together in `spare`
+    /// if they lie in several leaves.
+    pub fn around<'a>(
+        &'a self,
+        Place { leaf, position }: Place,
+        reach: usize,
+        spare: &'a mut Vec<Entry>,
+    ) -> &'a [Entry] {
+        let (before, after) = self.leaves[leaf].split_at(position);
+        if before.len() >= reach && after.len() >= reach {
+            return &self.leaves[leaf][position - reach..position + reach];
+        }
+        spare.clear();
+        for entries in self.leaves[..leaf].iter().map(Vec::as_slice).chain([before]).rev() {
+            spare.extend(entries.iter().rev().take(reach - spare.len()));
+            if spare.len() == reach {
+                break;
+            }
+        }
+        spare.reverse();
+        let full = spare.len() + reach;
+        for entries in [after].into_iter().chain(self.leaves[leaf + 1..].iter().map(Vec::as_slice))
+        {
+            spare.extend(entries.iter().take(full - spare.len()));
+            if spare.len() == full {
+                break;
+            }
+        }
+        spare
     }
 
     /// Restores the invariants after a leaf has changed.
-    fn settle(&mut self, leaf: usize) {
+    fn repair(&mut self, leaf: usize) {
         let entries = &self.leaves[leaf];
         if (1..=LEAF_ENTRIES).contains(&entries.len()) {
             self.lasts[leaf] = entries[entries.len() - 1];
@@ -125,8 +146,22 @@ impl Band {
     }
 }
 
+/// How many entries of each list are below its key. The binary searches take turns, step by step,
+/// so that their cache misses overlap; in a large index those are most of a query's time.
+fn search_together(lists: &[&[Entry]], keys: &[u32]) -> Vec<usize> {
+    let mut below = vec![0; lists.len()];
+    let longest = lists.iter().map(|list| list.len()).max().unwrap_or(1);
+    for step in (0..=longest.ilog2()).rev() {
+        for ((below, list), &key) in below.iter_mut().zip(lists).zip(keys) {
+            let further = list.len().min(*below + (1 << step));
+            *below = std::hint::select_unpredictable(list[further - 1].key < key, further, *below);
+        }
+    }
+    below
+}
+
 /// Merges sorted entries into a leaf from the back, so that each old entry moves once.
-fn merge(leaf: &mut Vec<Entry>, entries: &[Entry], ties: Ties) {
+fn merge(leaf: &mut Vec<Entry>, entries: &[Entry], order: Order) {
     let mut unmoved = leaf.len();
     leaf.reserve_exact((unmoved + entries.len()).next_multiple_of(LEAF_GROWTH) - unmoved);
     leaf.extend_from_slice(entries);
@@ -135,7 +170,7 @@ fn merge(leaf: &mut Vec<Entry>, entries: &[Entry], ties: Ties) {
             leaf[..=earlier].copy_from_slice(&entries[..=earlier]);
             break;
         }
-        let position = ties.rank(&leaf[..unmoved], entry.key, || ties.of_entry(entry));
+        let position = order.rank(&leaf[..unmoved], entry);
         leaf.copy_within(position..unmoved, position + earlier + 1);
         leaf[position + earlier] = entry;
         unmoved = position;
@@ -154,7 +189,7 @@ mod tests {
     fn any_run_of_writes_reads_as_a_sorted_list() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let fingerprints: Vec<u64> = (0..20_000).map(|_| random.random()).collect();
-        let ties = Ties { fingerprints: &fingerprints, band: 3 };
+        let order = Order { fingerprints: &fingerprints, band: 3 };
         let (mut band, mut expected, mut nodes) = (Band::default(), Vec::new(), 0..);
         for (added, removed) in
             [(1, 1), (3000, 10), (1, 0), (700, 3500), (40, 231), (5000, 9), (900, 0)]
@@ -163,17 +198,17 @@ mod tests {
             let entry = |node| Entry { key: random.random_range(0..12), node };
             let entries: Vec<_> = nodes.by_ref().take(added).map(entry).collect();
             expected.extend(&entries);
-            band.insert(entries, ties);
+            band.insert(entries, order);
             expected.shuffle(&mut random);
-            expected.drain(..removed).for_each(|entry| band.remove(entry, ties));
+            expected.drain(..removed).for_each(|entry| band.remove(entry, order));
 
-            expected.sort_by_key(|&entry| (entry.key, ties.of_entry(entry)));
-            for key in 0..13 {
-                let tie = random.random();
-                let split = expected
-                    .partition_point(|&entry| (entry.key, ties.of_entry(entry)) < (key, tie));
-                let (before, after) = band.around(key, tie, ties);
-                assert!(before.eq(expected[..split].iter().rev()) && after.eq(&expected[split..]));
+            expected.sort_by_key(|&entry| (entry.key, order.tie(entry)));
+            assert_eq!(band.leaves.concat(), expected);
+            for (key, reach) in (0..13).zip([5, 300].repeat(7)).filter(|_| !expected.is_empty()) {
+                let split = expected.partition_point(|entry| entry.key < key);
+                let place = Band::locate(std::slice::from_ref(&band), &[key])[0];
+                let window = split.saturating_sub(reach)..expected.len().min(split + reach);
+                assert_eq!(band.around(place, reach, &mut Vec::new()), &expected[window]);
             }
         }
     }

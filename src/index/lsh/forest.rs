@@ -1,14 +1,14 @@
 //! All bands together, and the choice of candidates by their collisions with a query.
 
-use super::band::{Band, Entry, Ties};
+use super::band::{Band, Entry, Order};
 use super::minhash::FIRST_ROW_BITS;
 use super::{MinHasher, NodeId};
 use crate::index::MAX_BANDS;
-use crate::index::features::Description;
+use crate::index::features::Feature;
 use crate::index::spread::spread;
 
 /// A query reads at most this many entries on each side of its key, in each band.
-const REACH: usize = 12;
+const REACH: usize = 32;
 
 /// Collision scores are integers, in which all of a query's features together weigh this much.
 const QUERY_WEIGHT: f32 = 256.0;
@@ -18,6 +18,8 @@ const _: () = assert!(MAX_BANDS * 2 * REACH <= 1 << 16);
 
 pub(in crate::index) struct Forest {
     bands: Vec<Band>,
+    /// For each band, entries that it does not hold yet.
+    staged: Vec<Vec<Entry>>,
 }
 
 /// Space for counting collisions, reused from one query to the next.
@@ -27,54 +29,65 @@ pub(in crate::index) struct Collisions {
     scores: Vec<u16>,
     /// Nodes in the order that they were met, which depends on content alone.
     met: Vec<NodeId>,
+    spare: Vec<Entry>,
 }
 
 impl Forest {
     pub fn new(bands: usize) -> Self {
-        Self { bands: std::iter::repeat_with(Band::default).take(bands).collect() }
+        Self {
+            bands: std::iter::repeat_with(Band::default).take(bands).collect(),
+            staged: vec![Vec::new(); bands],
+        }
     }
 
-    /// Enters nodes, each with its key for every band.
-    pub fn insert(&mut self, nodes: &[(NodeId, Box<[u32]>)], fingerprints: &[u64]) {
-        spread(self.bands.iter_mut().enumerate(), nodes.len(), |(number, band)| {
-            let entries = nodes.iter().map(|(node, keys)| Entry { key: keys[number], node: *node });
-            band.insert(entries.collect(), Ties { fingerprints, band: number });
-        });
+    /// Notes a node with its key for every band, for [`settle`](Self::settle) to enter.
+    pub fn stage(&mut self, node: NodeId, keys: &[u32]) {
+        for (staged, &key) in self.staged.iter_mut().zip(keys) {
+            staged.push(Entry { key, node });
+        }
+    }
+
+    /// Enters the staged nodes a band at a time, which keeps that band in cache.
+    pub fn settle(&mut self, fingerprints: &[u64]) {
+        let nodes = self.staged[0].len();
+        spread(
+            self.bands.iter_mut().zip(&mut self.staged).enumerate(),
+            nodes,
+            |(number, (band, staged))| {
+                band.insert(std::mem::take(staged), Order { fingerprints, band: number });
+            },
+        );
     }
 
     pub fn remove(&mut self, node: NodeId, keys: &[u32], fingerprints: &[u64]) {
         for (number, (band, &key)) in self.bands.iter_mut().zip(keys).enumerate() {
-            band.remove(Entry { key, node }, Ties { fingerprints, band: number });
+            band.remove(Entry { key, node }, Order { fingerprints, band: number });
         }
     }
 
     /// Scores the nodes next to a query in each band by the `weights` of the features on which
     /// their keys agree. That estimates the weight they share, which is what similarity measures.
+    /// The forest must not be empty, and every node's number is below `node_limit`.
     pub fn collide(
         &self,
-        query: &Description,
+        features: &[Feature],
         weights: &[u32],
         hasher: &MinHasher,
-        fingerprints: &[u64],
+        node_limit: usize,
         collisions: &mut Collisions,
     ) {
-        let signature = hasher.signature(&query.features);
-        // Finding every place first lets the bands' cache misses overlap.
-        let places: Vec<_> = (self.bands.iter().zip(hasher.bands(&signature)).enumerate())
-            .map(|(number, (band, rows))| {
-                let (key, ties) =
-                    (hasher.key(&query.features, rows), Ties { fingerprints, band: number });
-                (key, rows, band.around(key, ties.of(query.fingerprint), ties))
-            })
-            .collect();
+        let signature = hasher.signature(features);
+        let keys: Vec<_> =
+            hasher.bands(&signature).map(|rows| hasher.key(features, rows)).collect();
+        let places = Band::locate(&self.bands, &keys);
 
-        let Collisions { scores, met } = collisions;
-        scores.resize(fingerprints.len(), 0);
+        let Collisions { scores, met, spare } = collisions;
+        scores.resize(node_limit, 0);
         met.resize(self.bands.len() * 2 * REACH, 0);
         let mut count = 0;
         let per_weight = QUERY_WEIGHT / weights.iter().sum::<u32>() as f32;
         let row_bits = hasher.later_row_bits() as usize;
-        for (key, rows, (before, after)) in places {
+        for (number, rows) in hasher.bands(&signature).enumerate() {
             // By the number of leading bits that agree.
             let mut gains = [0_u16; 33];
             let mut gain = 0;
@@ -82,17 +95,15 @@ impl Forest {
                 gain += 1 + (weights[position as usize] as f32 * per_weight) as u16;
                 gains[FIRST_ROW_BITS as usize + row * row_bits..].fill(gain);
             }
-            let mut meet = |entry: &Entry| {
+            let (key, scores, met) = (keys[number], &mut scores[..], &mut met[..]);
+            // Without a branch: whether an entry agrees, or is new, cannot be predicted.
+            for entry in self.bands[number].around(places[number], REACH, spare) {
                 let gain = gains[(entry.key ^ key).leading_zeros() as usize];
-                (gain > 0).then(|| {
-                    let score = &mut scores[entry.node as usize];
-                    met[count] = entry.node;
-                    count += usize::from(*score == 0);
-                    *score = score.saturating_add(gain);
-                })
-            };
-            before.take(REACH).try_for_each(&mut meet);
-            after.take(REACH).try_for_each(&mut meet);
+                let score = scores[entry.node as usize];
+                met[count] = entry.node;
+                count += usize::from((score == 0) & (gain > 0));
+                scores[entry.node as usize] = score.saturating_add(gain);
+            }
         }
         met.truncate(count);
     }
@@ -101,7 +112,7 @@ impl Forest {
 impl Collisions {
     /// Takes the nodes with the highest scores, the first met winning a tie.
     pub fn take_best(&mut self, wanted: usize) -> Vec<NodeId> {
-        let Self { scores, met } = self;
+        let Self { scores, met, .. } = self;
         let rank = |(position, &node): (u32, &NodeId)| {
             (u32::from(!std::mem::take(&mut scores[node as usize])) << 16) | position
         };

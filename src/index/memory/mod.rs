@@ -4,13 +4,13 @@ mod catalogue;
 mod nodes;
 mod statistics;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 pub(super) use self::catalogue::{Catalogue, LabelId};
-pub(super) use self::nodes::Nodes;
+pub(super) use self::nodes::{Node, Nodes};
 pub(super) use self::statistics::{Statistics, Tally};
 use super::change::Change;
 use super::example::Record;
@@ -49,6 +49,8 @@ pub(super) struct Memory {
     placements: HashMap<Arc<str>, Placement>,
     /// Ids by node and revision.
     corrections: BTreeMap<(NodeId, i64), Arc<str>>,
+    /// Nodes that have been without an example since the last settling.
+    emptied: BTreeSet<NodeId>,
 }
 
 impl Memory {
@@ -60,6 +62,7 @@ impl Memory {
             forest: Forest::new(settings.bands),
             placements: HashMap::default(),
             corrections: BTreeMap::new(),
+            emptied: BTreeSet::new(),
         }
     }
 
@@ -89,36 +92,33 @@ impl Memory {
         Some((id, self.placements[id].label))
     }
 
-    /// `sketches` has one for each [`Change::Put`], in order.
-    pub fn apply(&mut self, changes: &[Change], sketches: Vec<Sketch>, hasher: &MinHasher) {
+    /// `sketches` has one for each [`Change::Put`], in order. Call [`settle`](Self::settle) before
+    /// the next query.
+    pub fn apply(&mut self, changes: &[Change], sketches: Vec<Sketch>) {
         self.placements.reserve(sketches.len());
         let mut sketches = sketches.into_iter();
-        // The forest changes once, at the end, a band at a time: that keeps each band in cache.
-        let (mut created, mut left) = (Vec::new(), Vec::new());
         for change in changes {
             match change {
                 Change::Put { old, new, .. } => {
-                    left.extend(old.as_ref().map(|old| self.leave(old)));
-                    let Sketch { description, keys } =
-                        sketches.next().expect("a sketch for each put");
-                    let node = self.nodes.find(description.fingerprint).unwrap_or_else(|| {
-                        let node = self.nodes.create(description);
-                        created.push((node, keys));
-                        node
-                    });
+                    if let Some(old) = old {
+                        self.leave(old);
+                    }
+                    let node = self.node_for(sketches.next().expect("a sketch for each put"));
                     self.join(new, node);
                 }
                 Change::Relabel { old, new } => {
                     let node = self.leave(old);
                     self.join(new, node);
                 }
-                Change::Delete { old } => left.push(self.leave(old)),
+                Change::Delete { old } => _ = self.leave(old),
             }
         }
-        self.forest.insert(&created, self.nodes.fingerprints());
-        left.sort_unstable();
-        left.dedup();
-        for node in left {
+    }
+
+    /// Does the work that is cheaper once for many changes: updating the bands and the labels.
+    pub fn settle(&mut self, hasher: &MinHasher) {
+        self.forest.settle(self.nodes.fingerprints());
+        for node in std::mem::take(&mut self.emptied) {
             if self.nodes[node].groups.is_empty() {
                 let keys = hasher.keys(&self.nodes[node].features);
                 self.forest.remove(node, &keys, self.nodes.fingerprints());
@@ -126,6 +126,14 @@ impl Memory {
             }
         }
         self.catalogue.publish();
+    }
+
+    fn node_for(&mut self, Sketch { description, keys }: Sketch) -> NodeId {
+        self.nodes.find(description.fingerprint).unwrap_or_else(|| {
+            let node = self.nodes.create(description);
+            self.forest.stage(node, &keys);
+            node
+        })
     }
 
     fn join(&mut self, record: &Record, node: NodeId) {
@@ -146,6 +154,9 @@ impl Memory {
             self.placements.remove(&record.id).expect("a change names a stored example");
         if self.nodes[node].leave(label, &record.id) {
             self.statistics.subtract(&self.nodes[node].features, label);
+        }
+        if self.nodes[node].groups.is_empty() {
+            self.emptied.insert(node);
         }
         self.corrections.remove(&(node, revision));
         self.catalogue.release(label);

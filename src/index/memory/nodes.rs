@@ -78,8 +78,18 @@ impl Nodes {
         self.by_fingerprint.len()
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = NodeId> {
-        (0..).zip(&self.nodes).filter(|(_, node)| !node.groups.is_empty()).map(|(id, _)| id)
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        (0..).zip(&self.nodes).filter(|(_, node)| !node.groups.is_empty())
+    }
+
+    /// Reads a little of each node's features with no branch between, so that the cache misses
+    /// overlap, which they would not when the nodes are compared one by one.
+    pub fn prefetch(&self, ids: &[NodeId]) {
+        let lists: Vec<_> = ids.iter().map(|&id| &*self[id].features).collect();
+        let touched = lists.iter().fold(0, |touched, list| {
+            (0..4).fold(touched, |touched, part| touched ^ list[(list.len() - 1) * part / 3].0)
+        });
+        std::hint::black_box(touched);
     }
 
     /// By node.

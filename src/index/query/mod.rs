@@ -13,7 +13,7 @@ use self::weights::Weights;
 use super::Settings;
 use super::features::{self, Description};
 use super::lsh::{Collisions, MinHasher, NodeId};
-use super::memory::Memory;
+use super::memory::{Memory, Node};
 use super::spread::spread;
 use crate::error::Result;
 use crate::runtime::Cancel;
@@ -23,7 +23,7 @@ use crate::text::{Instance, Prediction, check_bag};
 const SMALL_INDEX: usize = 512;
 
 /// How many candidates are compared exactly, beyond twice the neighbours wanted.
-const SPARE_CANDIDATES: usize = 80;
+const SPARE_CANDIDATES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Search {
@@ -95,25 +95,21 @@ impl Scorer<'_> {
         let wanted = self.settings.neighbours;
         let probe = Probe::new(query, &weights.values, &mut workspace.table);
         let same = nodes.find(query.fingerprint);
-        let compare = |node: NodeId| {
-            let similarity = probe.similarity(&nodes[node].features, nodes[node].mass)?;
-            (Some(node) != same).then_some(Match { node, similarity })
+        let compare = |(id, node): (NodeId, &Node)| {
+            let similarity = probe.similarity(&node.features, node.mass)?;
+            (Some(id) != same).then_some(Match { node: id, similarity })
         };
-        let mut matches: Vec<_> = if self.search == Search::Exhaustive || nodes.len() <= SMALL_INDEX
-        {
-            nodes.ids().filter_map(compare).collect()
+        let mut matches = Vec::new();
+        if self.search == Search::Exhaustive || nodes.len() <= SMALL_INDEX {
+            matches.extend(nodes.iter().filter_map(compare));
         } else {
-            let collisions = &mut workspace.collisions;
-            forest.collide(query, &weights.values, self.hasher, nodes.fingerprints(), collisions);
+            let (collisions, limit) = (&mut workspace.collisions, nodes.fingerprints().len());
+            forest.collide(&query.features, &weights.values, self.hasher, limit, collisions);
             let candidates = collisions.take_best(2 * wanted + SPARE_CANDIDATES);
-            // Reading a little of each first lets their cache misses overlap.
-            for &node in &candidates {
-                std::hint::black_box(
-                    nodes[node].features.iter().step_by(16).map(|feature| feature.0).max(),
-                );
-            }
-            candidates.into_iter().filter_map(compare).collect()
-        };
+            nodes.prefetch(&candidates);
+            matches.reserve(candidates.len());
+            matches.extend(candidates.into_iter().map(|id| (id, &nodes[id])).filter_map(compare));
+        }
 
         let fingerprint = |found: &Match| nodes.fingerprints()[found.node as usize];
         let best_first = |one: &Match, other: &Match| {

@@ -17,9 +17,6 @@ const SUPPORT_SMOOTHING: f32 = 3.0;
 /// Added to every feature's shift, so that an index with one label still has similarities.
 const LEAST_SHIFT: f32 = 0.01;
 
-/// The shift that a feature never seen is given: unknown wording must lower a similarity.
-const UNSEEN_SHIFT: f32 = 0.15;
-
 pub(super) struct Weights<'a> {
     pub set: FeatureSet,
     /// For each of the query's features.
@@ -35,10 +32,12 @@ impl<'a> Weights<'a> {
         let features = query.features.iter();
         let (values, tallies) = match set {
             FeatureSet::Rich => {
+                let unseen = unseen_shift(statistics);
                 let tallies: Vec<_> =
                     features.clone().map(|&feature| statistics.tallies(feature)).collect();
-                let weigh =
-                    |(&feature, tallies): (_, &&[Tally])| weight(feature, tallies, statistics);
+                let weigh = |(&feature, tallies): (_, &&[Tally])| {
+                    weight(feature, tallies, statistics, unseen)
+                };
                 (features.zip(&tallies).map(weigh).collect(), tallies)
             }
             FeatureSet::Paper => (vec![1; features.len()], Vec::new()),
@@ -70,9 +69,16 @@ impl<'a> Weights<'a> {
     }
 }
 
+/// Unknown wording must lower a similarity, so it gets half the shift of a typical feature seen once.
+fn unseen_shift(statistics: &Statistics) -> f32 {
+    let pairs = u64::from(statistics.total()).pow(2).max(1);
+    let agreeing: u64 = statistics.by_label().iter().map(|&count| u64::from(count).pow(2)).sum();
+    0.5 * (pairs - agreeing) as f32 / pairs as f32 / (1.0 + SHIFT_SMOOTHING)
+}
+
 /// A feature's salience, times how far it shifts the label distribution (in total variation), times
 /// its rarity. At least 1, and below 2¹⁸.
-fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics) -> u32 {
+fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics, unseen: f32) -> u32 {
     let (total, by_label) = (u64::from(statistics.total()), statistics.by_label());
     let seen: u64 = tallies.iter().map(|tally| u64::from(tally.1)).sum();
     let excess = |&(label, count): &Tally| {
@@ -81,7 +87,7 @@ fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics) -> u32 {
     let excess = tallies.iter().map(excess).sum::<u64>() as f32;
     let (seen, total) = (seen as f32, total as f32);
     let shift =
-        if tallies.is_empty() { UNSEEN_SHIFT } else { excess / (total * (seen + SHIFT_SMOOTHING)) };
+        if tallies.is_empty() { unseen } else { excess / (total * (seen + SHIFT_SMOOTHING)) };
     let rarity = libm::logf(1.0 + total / (seen + 1.0));
     1 + (UNIT * feature.salience() as f32 * (shift + LEAST_SHIFT) * rarity) as u32
 }

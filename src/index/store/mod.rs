@@ -48,7 +48,7 @@ impl Store {
             let lock = writes.then(|| WriterLock::acquire(&path)).transpose()?;
             let mut connection = connection::connect(&path, access)?;
             if let Some(settings) = create {
-                schema::create_if_empty(&mut connection, settings)?;
+                schema::create_if_empty(&mut connection, &path, settings)?;
             }
             let State { settings, empty_digest: digest, .. } = schema::state(&connection)?;
             let writer = writes.then_some(connection);

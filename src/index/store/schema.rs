@@ -1,5 +1,7 @@
 //! The tables, and the one row that describes the whole file.
 
+use std::path::Path;
+
 use rusqlite::{Connection, TransactionBehavior};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -43,8 +45,13 @@ pub(super) struct State {
     pub empty_digest: i64,
 }
 
-pub(super) fn create_if_empty(connection: &mut Connection, settings: &Settings) -> Result<()> {
-    if header(connection, "page_count")? > 0 {
+pub(super) fn create_if_empty(
+    connection: &mut Connection,
+    path: &Path,
+    settings: &Settings,
+) -> Result<()> {
+    // Counting pages undoes an interrupted creation. SQLite also counts none in a file of one byte.
+    if header(connection, "page_count")? > 0 || path.metadata().is_ok_and(|file| file.len() > 0) {
         return Ok(());
     }
     let settings = serde_json::to_string(settings).map_err(|cause| error!(Internal, "{cause}"))?;
