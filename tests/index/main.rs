@@ -1,0 +1,8 @@
+//! The index engine, through its public API.
+
+mod answers;
+mod files;
+mod processes;
+mod properties;
+mod support;
+mod writes;
