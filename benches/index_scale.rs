@@ -40,7 +40,7 @@ fn main() -> Outcome {
     let mut generator = Generator::new(&data, "train")?;
     let (mut written, mut seconds) = (0, 0.0);
     println!(
-        "examples  adds/s  file B/ex  open s  memory B/ex  query µs  exhaustive µs  recall@1  @20  same label"
+        "examples  adds/s  file B/ex  open s  memory B/ex  query µs  median  exhaustive µs  recall@1  @20  same label"
     );
     for size in SIZES {
         while written < size {
@@ -69,20 +69,24 @@ fn measure(path: &Path, data: &Path) -> Outcome {
 
     let queries = Generator::new(data, "test")?.examples(TIMED_QUERIES)?;
     let queries: Vec<_> = queries.into_iter().map(|example| example.instance).collect();
-    let micros = |start: Instant, count| start.elapsed().as_secs_f64() * 1e6 / count as f64;
-    let start = Instant::now();
-    queries.chunks(1).try_for_each(|query| score(&index, query).map(drop))?;
-    let query = micros(start, TIMED_QUERIES);
+    let micros = |start: Instant| start.elapsed().as_secs_f64() * 1e6;
+    let time = |query| {
+        let start = Instant::now();
+        score(&index, query).map(|_| micros(start))
+    };
+    let mut times = queries.chunks(1).map(time).collect::<Outcome<Vec<_>>>()?;
+    times.sort_by(f64::total_cmp);
+    let (mean, median) = (times.iter().sum::<f64>() / times.len() as f64, times[times.len() / 2]);
 
     let (checked, start) = (&queries[..CHECKED_QUERIES], Instant::now());
     let truth = score_exhaustively(&index, checked)?;
-    let exhaustive = micros(start, CHECKED_QUERIES);
+    let exhaustive = micros(start) / CHECKED_QUERIES as f64;
     let found = score(&index, checked)?;
     let [first, twenty] = [1, 20].map(|nearest| recall(&found, &truth, nearest));
     let same = found.iter().zip(&truth).filter(|(found, truth)| found.best == truth.best).count();
     let same = 100 * same / CHECKED_QUERIES;
     println!(
-        "{open:7.2} {memory:12} {query:9.0} {exhaustive:14.0} {first:8.0}% {twenty:3.0}% {same:10}%"
+        "{open:7.2} {memory:12} {mean:9.0} {median:7.0} {exhaustive:14.0} {first:8.0}% {twenty:3.0}% {same:10}%"
     );
     Ok(())
 }
