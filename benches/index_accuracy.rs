@@ -8,7 +8,7 @@ mod index_support;
 
 use std::path::Path;
 
-use index_support::{Outcome, build, examples, rows, score, score_exhaustively};
+use index_support::{Outcome, build, examples, recall, rows, score, score_exhaustively};
 use relata::Prediction;
 use relata::formats::{Bag, Row, group};
 use relata::index::Settings;
@@ -52,6 +52,21 @@ fn main() -> Outcome {
             _ if has_bags(benchmark) => print("AUC", |report| report.auc),
             _ => print("micro F1", |report| report.best_label.micro_f1),
         }
+    }
+    band_heights(&data)
+}
+
+/// A band's key has a fixed size, so each added row leaves fewer bits for all but the first.
+fn band_heights(data: &Path) -> Outcome {
+    let Split { train, test } = splits(data, "semeval")?.remove(0);
+    let examples = examples(&train);
+    let truth = score_exhaustively(&build(&examples, &Settings::default())?, &test)?;
+    println!("\nrows  bits a later row  SemEval recall@20");
+    for rows in [2, 3, 5, 9] {
+        let mut settings = Settings::default();
+        settings.hashes = settings.bands * rows;
+        let found = score(&build(&examples, &settings)?, &test)?;
+        println!("{rows:4} {:17} {:17.1}%", 16 / (rows - 1), recall(&found, &truth, 20));
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use super::spread::spread;
 use super::store::{Store, WriterLock};
 use super::{Example, Settings};
 use crate::error::{Result, ensure};
-use crate::runtime::{Cancel, Owner};
+use crate::runtime::{Cancel, Owned};
 use crate::text::{Instance, Labels, Prediction};
 
 /// Opening describes this many examples at a time, which bounds the memory that it borrows.
@@ -47,14 +47,16 @@ pub struct Counts {
 }
 
 /// Labelled examples, and answers from the nearest of them. Threads can share it.
+///
+/// Never call it from a job on the library's own pool: a large batch waits for the pool while it
+/// holds the index's lock.
 pub struct Index {
-    owner: Owner,
     settings: Settings,
     access: Access,
     hasher: MinHasher,
     failed: AtomicBool,
-    /// In an `Arc` only so that `drop` can leak it.
-    guarded: Arc<Guarded>,
+    /// A fork may catch a write midway, and closing it in the child would roll the parent's file back.
+    guarded: Owned<Guarded>,
     /// Last, so that it is released after the file is closed.
     _writer_lock: Option<WriterLock>,
 }
@@ -118,14 +120,13 @@ impl Index {
 
     /// Catches up with what the file's writer has done, and says whether anything changed.
     pub fn refresh(&self) -> Result<bool> {
-        self.owner.check()?;
-        let mut writer = self.guarded.writer.lock();
+        let mut writer = self.guarded.get()?.writer.lock();
         let Writer { store: Some(store), revision } = &mut *writer else {
             return self.read().map(|_| false);
         };
         let (changes, latest) = store.catch_up(&*self.read()?, *revision)?;
         *revision = latest;
-        self.failing_on_panic(|| self.apply(&changes));
+        self.failing_on_panic(|| self.apply(&changes))?;
         Ok(!changes.is_empty())
     }
 
@@ -182,11 +183,10 @@ impl Index {
         writer_lock: Option<WriterLock>,
     ) -> Self {
         Self {
-            owner: Owner::current(),
             access,
             hasher: MinHasher::new(&settings),
             failed: AtomicBool::new(false),
-            guarded: Arc::new(Guarded {
+            guarded: Owned::new(Guarded {
                 writer: Mutex::new(Writer { store, revision: 0 }),
                 memory: RwLock::new(Memory::new(&settings)),
                 workspaces: Workspaces::default(),
@@ -201,8 +201,9 @@ impl Index {
         let settings = store.settings().clone();
         let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
         let index = Self::empty(settings, access, Some(store), writer_lock);
-        index.guarded.writer.lock().revision = revision;
-        let (mut memory, mut changes) = (index.guarded.memory.write(), changes.into_iter());
+        let guarded = index.guarded.get()?;
+        guarded.writer.lock().revision = revision;
+        let (mut memory, mut changes) = (guarded.memory.write(), changes.into_iter());
         while changes.len() > 0 {
             let step: Vec<_> = changes.by_ref().take(LOADING_STEP).collect();
             memory.apply(&step, index.sketch(&step));
@@ -214,8 +215,7 @@ impl Index {
     }
 
     fn read(&self) -> Result<RwLockReadGuard<'_, Memory>> {
-        self.owner.check()?;
-        let memory = self.guarded.memory.read();
+        let memory = self.guarded.get()?.memory.read();
         ensure!(
             !self.failed.load(Ordering::Relaxed),
             Failed,
@@ -232,14 +232,14 @@ impl Index {
     ) -> Result<Vec<Result<Prediction>>> {
         let Self { settings, hasher, guarded, .. } = self;
         let memory = &*self.read()?;
-        Scorer { memory, settings, hasher, search, workspaces: &guarded.workspaces }
+        Scorer { memory, settings, hasher, search, workspaces: &guarded.get()?.workspaces }
             .score(bags, cancel)
     }
 
     fn write<'a, T>(&self, requests: impl FnOnce(&mut Plan<'_, 'a>) -> T) -> Result<T> {
-        self.owner.check()?;
+        let guarded = self.guarded.get()?;
         ensure!(self.access == Access::ReadWrite, ReadOnly, "the index is open for reading only");
-        let mut writer = self.guarded.writer.lock();
+        let mut writer = guarded.writer.lock();
         self.failing_on_panic(|| {
             let (outcomes, (changes, revision)) = {
                 let memory = self.read()?;
@@ -250,22 +250,23 @@ impl Index {
                 store.commit(&changes, revision)?;
             }
             writer.revision = revision;
-            self.apply(&changes);
+            self.apply(&changes)?;
             Ok(outcomes)
         })
     }
 
-    fn apply(&self, changes: &[Change]) {
+    fn apply(&self, changes: &[Change]) -> Result<()> {
         if changes.is_empty() {
-            return;
+            return Ok(());
         }
         let sketches = self.sketch(changes);
-        let mut memory = self.guarded.memory.write();
+        let mut memory = self.guarded.get()?.memory.write();
         // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
         self.failing_on_panic(|| {
             memory.apply(changes, sketches);
             memory.settle(&self.hasher);
         });
+        Ok(())
     }
 
     fn sketch(&self, changes: &[Change]) -> Vec<Sketch> {
@@ -283,15 +284,6 @@ impl Index {
             self.failed.store(true, Ordering::Relaxed);
             std::panic::resume_unwind(panic)
         })
-    }
-}
-
-impl Drop for Index {
-    fn drop(&mut self) {
-        // A fork may have caught a write midway, and closing would roll the parent's file back.
-        if !self.owner.is_current() {
-            std::mem::forget(Arc::clone(&self.guarded));
-        }
     }
 }
 

@@ -65,7 +65,9 @@ impl Scorer<'_> {
     ) -> Result<Vec<Result<Prediction>>> {
         let answer = |bag: &[Instance]| {
             check_bag(bag.len())?;
-            bag.iter().try_for_each(features::check)?;
+            for (position, sentence) in bag.iter().enumerate() {
+                features::check(sentence).map_err(|error| error.in_bag(position, bag.len()))?;
+            }
             let judge = |sentence| cancel.check().map(|()| self.judge(sentence));
             let verdicts: Result<Vec<_>> = spread(bag, bag.len(), judge).into_iter().collect();
             Ok(bag::prediction(&verdicts?, self.memory))
