@@ -3,6 +3,7 @@
 mod backend;
 mod engine;
 mod error;
+pub mod extract;
 mod ffi;
 pub mod formats;
 pub mod index;
@@ -13,7 +14,7 @@ pub mod text;
 pub mod train;
 
 pub use backend::{Architecture, Device, Fusion, Placement, Pooling, cuda_devices};
-pub use engine::{Engine, Indexing, OpenOptions};
+pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
 pub use runtime::Cancel;

@@ -1,5 +1,7 @@
 //! Either engine behind one type.
 
+mod acceptance;
+mod cascade;
 mod indexing;
 mod queue;
 mod shared_model;
@@ -9,14 +11,17 @@ use std::borrow::Borrow;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::acceptance::Acceptance;
+use self::cascade::Cascade;
+pub use self::cascade::DEFAULT_SURE;
 pub use self::indexing::Indexing;
 use self::shared_model::SharedModel;
 use crate::backend::{Device, Placement};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::index::{Access, Index};
-use crate::model::{Model, SentenceVector};
+use crate::model::{Model, SentenceVector, VectorBag};
 use crate::runtime::Cancel;
-use crate::text::{Instance, Labels, Prediction};
+use crate::text::{Instance, Labels, Prediction, Schema};
 
 /// How to open a model. An index has no use for any of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,13 +48,19 @@ impl From<Device> for OpenOptions {
     }
 }
 
-/// A model or an index. Any number of threads may share it, and their calls to a model are merged
-/// into shared batches.
-pub struct Engine(Kind);
+/// A model, an index, or a cascade of both. Any number of threads may share it, and their calls to a
+/// model are merged into shared batches. A clone is another handle to the same engine.
+#[derive(Clone)]
+pub struct Engine {
+    parts: Parts,
+    acceptance: Acceptance,
+}
 
-enum Kind {
-    Model(Box<SharedModel>),
-    Index(Box<Index>),
+#[derive(Clone)]
+enum Parts {
+    Model(Arc<SharedModel>),
+    Index(Arc<Index>),
+    Cascade(Cascade),
 }
 
 impl Engine {
@@ -57,10 +68,22 @@ impl Engine {
     pub fn open(path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
         let path = path.as_ref();
         if path.metadata().map_err(|cause| Error::io(path, cause))?.is_dir() {
-            Ok(Self(Kind::Model(Box::new(SharedModel::open(path, &options.into())?))))
+            Ok(Self::of(Parts::Model(Arc::new(SharedModel::open(path, &options.into())?))))
         } else {
             Index::open(path, Access::ReadOnly).map(Self::from)
         }
+    }
+
+    /// `index` answers where its best score is at least `sure`, and `model` answers the rest. A
+    /// correction scores 1, so it overrides the model from the moment that it is added.
+    pub fn cascade(index: &Self, model: &Self, sure: f32) -> Result<Self> {
+        ensure!(
+            sure > 0.0 && sure <= 1.0,
+            InvalidArgument,
+            "`sure` is {sure}; it must be above 0 and at most 1"
+        );
+        let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.shared_model()?));
+        Ok(Self::of(Parts::Cascade(Cascade { index, model, sure })))
     }
 
     /// Scores each bag, or each lone [`Instance`]. A bad item gets its own error, and the rest are
@@ -70,10 +93,13 @@ impl Engine {
         bags: &[impl AsRef<[Instance]> + Sync],
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
-        match &self.0 {
-            Kind::Model(model) => model.score(bags, cancel),
-            Kind::Index(index) => index.score(bags, cancel),
-        }
+        let mut answers = match &self.parts {
+            Parts::Model(model) => model.score(bags, cancel),
+            Parts::Index(index) => index.score(bags, cancel),
+            Parts::Cascade(cascade) => cascade.score(bags, self.acceptance, cancel),
+        }?;
+        self.accept(&mut answers)?;
+        Ok(answers)
     }
 
     /// A model's vector for each instance.
@@ -85,22 +111,36 @@ impl Engine {
         self.shared_model()?.encode(instances, cancel)
     }
 
+    /// Fuses and scores each bag of a model's vectors. The labels are the model's own.
+    pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
+        let mut answers = self.model()?.fuse(bags, cancel)?;
+        self.accept(&mut answers)?;
+        Ok(answers)
+    }
+
     /// The labels that it has now.
     pub fn labels(&self) -> Result<Arc<Labels>> {
-        match &self.0 {
-            Kind::Model(shared) => Ok(Arc::clone(shared.model.labels())),
-            Kind::Index(index) => index.labels(),
+        match &self.parts {
+            Parts::Model(shared) => Ok(Arc::clone(shared.model.labels())),
+            Parts::Index(index) => index.labels(),
+            Parts::Cascade(cascade) => cascade.labels(),
+        }
+    }
+
+    /// The entity types and the order that it has seen.
+    pub fn schema(&self) -> Result<Schema> {
+        match &self.parts {
+            Parts::Model(shared) => Ok(shared.model.manifest().schema.clone()),
+            Parts::Index(index) => index.schema(),
+            Parts::Cascade(cascade) => cascade.schema(),
         }
     }
 
     /// Where it runs, and why.
     pub fn placement(&self) -> Placement {
-        match &self.0 {
-            Kind::Model(shared) => shared.model.placement().clone(),
-            Kind::Index(_) => {
-                Placement { device: Device::Cpu, reason: "an index runs on the CPU".into() }
-            }
-        }
+        let on_cpu =
+            |_| Placement { device: Device::Cpu, reason: "an index runs on the CPU".into() };
+        self.model().map_or_else(on_cpu, |model| model.placement().clone())
     }
 
     /// The model, for what only a model does.
@@ -110,19 +150,27 @@ impl Engine {
 
     /// The index, for what only an index does.
     pub fn index(&self) -> Result<&Index> {
-        match &self.0 {
-            Kind::Index(index) => Ok(index),
-            Kind::Model(_) => {
-                Err(error!(Unsupported, "this needs an index, and the engine is a model"))
+        Ok(self.shared_index()?)
+    }
+
+    fn of(parts: Parts) -> Self {
+        Self { parts, acceptance: Acceptance::default() }
+    }
+
+    fn shared_model(&self) -> Result<&Arc<SharedModel>> {
+        match &self.parts {
+            Parts::Model(model) | Parts::Cascade(Cascade { model, .. }) => Ok(model),
+            Parts::Index(_) => {
+                Err(error!(Unsupported, "this needs a model, and the engine is an index"))
             }
         }
     }
 
-    fn shared_model(&self) -> Result<&SharedModel> {
-        match &self.0 {
-            Kind::Model(shared) => Ok(shared),
-            Kind::Index(_) => {
-                Err(error!(Unsupported, "this needs a model, and the engine is an index"))
+    fn shared_index(&self) -> Result<&Arc<Index>> {
+        match &self.parts {
+            Parts::Index(index) | Parts::Cascade(Cascade { index, .. }) => Ok(index),
+            Parts::Model(_) => {
+                Err(error!(Unsupported, "this needs an index, and the engine is a model"))
             }
         }
     }
@@ -130,6 +178,6 @@ impl Engine {
 
 impl From<Index> for Engine {
     fn from(index: Index) -> Self {
-        Self(Kind::Index(Box::new(index)))
+        Self::of(Parts::Index(Arc::new(index)))
     }
 }

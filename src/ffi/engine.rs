@@ -14,7 +14,8 @@ use crate::backend::{Device, Placement};
 use crate::engine::{Engine, OpenOptions};
 use crate::error::{Result, answer_valid, error};
 
-/// A model or an index. A function that needs the other kind gives `RELATA_STATUS_UNSUPPORTED`.
+/// A model, an index, or a cascade of both. A function that needs a kind that it lacks gives
+/// `RELATA_STATUS_UNSUPPORTED`.
 pub struct RelataEngine {
     pub(super) engine: Engine,
     /// Kept here because `RelataEngineInfo` lends its text.
@@ -80,11 +81,13 @@ impl RelataOpenOptions {
         Self { size: 0, device: RelataDevice::Auto as u32, gpu: 0, memory_budget: 0, max_calls: 0 }
     }
 
-    fn options(&self) -> Result<OpenOptions> {
-        let mut options = OpenOptions::from(self.device()?);
-        options.memory_budget = Some(self.memory_budget).filter(|&bytes| bytes > 0);
-        if self.max_calls > 0 {
-            options.max_calls = self.max_calls;
+    pub(super) unsafe fn options(given: *const Self) -> Result<OpenOptions> {
+        // SAFETY: the header's contract.
+        let given = unsafe { Self::read(given, Self::defaults()) }?;
+        let mut options = OpenOptions::from(given.device()?);
+        options.memory_budget = Some(given.memory_budget).filter(|&bytes| bytes > 0);
+        if given.max_calls > 0 {
+            options.max_calls = given.max_calls;
         }
         Ok(options)
     }
@@ -138,8 +141,7 @@ pub unsafe extern "C" fn relata_engine_open(
     unsafe {
         guard::call(error, || {
             let out = output(out, "out")?;
-            let options =
-                RelataOpenOptions::read(options, RelataOpenOptions::defaults())?.options()?;
+            let options = RelataOpenOptions::options(options)?;
             out.write(RelataEngine::handle(Engine::open(read_path(path, path_length)?, options)?));
             Ok(())
         })

@@ -59,9 +59,7 @@ impl RelataText {
 
     pub(super) unsafe fn read<'a>(self, name: &str) -> Result<&'a str> {
         // SAFETY: the header's contract.
-        str::from_utf8(unsafe { self.bytes(name) }?).map_err(|cause| {
-            error!(InvalidInput, "`{name}` is not valid UTF-8 at byte {}", cause.valid_up_to())
-        })
+        utf8(unsafe { self.bytes(name) }?, name)
     }
 
     /// `None` if it is empty.
@@ -69,6 +67,12 @@ impl RelataText {
         // SAFETY: the header's contract.
         Ok(Some(unsafe { self.read(name) }?).filter(|text| !text.is_empty()).map(String::from))
     }
+}
+
+pub(super) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|cause| {
+        error!(InvalidInput, "`{name}` is not valid UTF-8 at byte {}", cause.valid_up_to())
+    })
 }
 
 impl RelataInstance {

@@ -4,9 +4,13 @@
 #![allow(unsafe_code)]
 
 mod cancel;
+mod derived;
 mod engine;
 mod error;
 mod evidence;
+mod extract;
+mod facts;
+mod finder;
 mod guard;
 mod index;
 mod input;

@@ -10,7 +10,25 @@ use super::input::RelataText;
 use super::pointers::{Growable, borrow, free};
 use crate::engine::Engine;
 use crate::error::{Result, error};
-use crate::text::{Labels, Prediction};
+use crate::text::{EngineKind, Labels, Prediction};
+
+/// Which engine answered.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum RelataEngineKind {
+    /// Neither: the item failed.
+    None = 0,
+    /// The index.
+    Index = 1,
+    /// The model.
+    Model = 2,
+}
+
+impl From<EngineKind> for RelataEngineKind {
+    fn from(kind: EngineKind) -> Self {
+        if kind == EngineKind::Index { Self::Index } else { Self::Model }
+    }
+}
 
 /// The answers to one call.
 pub struct RelataPredictions {
@@ -19,6 +37,8 @@ pub struct RelataPredictions {
     outcomes: Outcomes,
     best: Vec<i32>,
     scores: Vec<f32>,
+    accepted: Vec<bool>,
+    engines: Vec<RelataEngineKind>,
     evidence: Vec<StoredEvidence>,
 }
 
@@ -42,6 +62,10 @@ pub struct RelataPredictionsView {
     pub best: *const i32,
     /// `count` rows of `label_count` scores from 0 to 1. A failed item's are NaN.
     pub scores: *const f32,
+    /// Laid out as `scores`: whether each relation reaches its threshold. The negative label never does.
+    pub accepted: *const bool,
+    /// Which engine answered each item.
+    pub engines: *const RelataEngineKind,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -56,8 +80,18 @@ impl RelataPredictions {
         let names: Vec<_> = labels.names().iter().map(|name| RelataText::of(name)).collect();
         let (mut outcomes, mut best, mut evidence) = (Outcomes::default(), Vec::new(), Vec::new());
         let mut scores = Vec::with_capacity(answers.len() * names.len());
+        let (mut accepted, mut engines) = (vec![false; answers.len() * names.len()], Vec::new());
         for answer in answers {
             let prediction = outcomes.record(answer);
+            prediction
+                .iter()
+                .flat_map(|prediction| &prediction.accepted)
+                .for_each(|label| accepted[scores.len() + label] = true);
+            engines.push(
+                prediction
+                    .as_ref()
+                    .map_or(RelataEngineKind::None, |prediction| prediction.engine.into()),
+            );
             match &prediction {
                 Some(prediction) => scores.extend(&prediction.scores),
                 None => scores.extend(std::iter::repeat_n(f32::NAN, names.len())),
@@ -71,7 +105,7 @@ impl RelataPredictions {
             evidence
                 .push(prediction.map(|prediction| prediction.evidence).unwrap_or_default().into());
         }
-        Ok(Self { labels, names, outcomes, best, scores, evidence })
+        Ok(Self { labels, names, outcomes, best, scores, accepted, engines, evidence })
     }
 }
 
@@ -85,8 +119,9 @@ pub unsafe extern "C" fn relata_predictions_view(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let RelataPredictions { labels, names, outcomes, best, scores, .. } =
-                borrow(predictions, "predictions")?;
+            let RelataPredictions {
+                labels, names, outcomes, best, scores, accepted, engines, ..
+            } = borrow(predictions, "predictions")?;
             let view = RelataPredictionsView {
                 size: 0,
                 count: best.len(),
@@ -96,6 +131,8 @@ pub unsafe extern "C" fn relata_predictions_view(
                 statuses: outcomes.statuses.as_ptr(),
                 best: best.as_ptr(),
                 scores: scores.as_ptr(),
+                accepted: accepted.as_ptr(),
+                engines: engines.as_ptr(),
             };
             view.write(out)
         })

@@ -134,7 +134,7 @@ pub unsafe extern "C" fn relata_engine_fuse(
     unsafe {
         guard::call(error, || {
             let (engine, out) = (&borrow(engine, "engine")?.engine, output(out, "out")?);
-            let (model, width) = engine.model().map(|model| (model, model.width()))?;
+            let width = engine.model()?.width();
             let values = slice(vectors, count.saturating_mul(width), "vectors")?;
             let keys = (!keys.is_null()).then(|| slice(keys, count, "keys")).transpose()?;
             let bags: Vec<_> = (bag_ranges(count, bag_sizes, bag_count)?.into_iter())
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn relata_engine_fuse(
                     keys: keys.map(|keys| &keys[bag]),
                 })
                 .collect();
-            out.write(handle(RelataPredictions::new(model.fuse(&bags, &flag(cancel))?, engine)?));
+            out.write(handle(RelataPredictions::new(engine.fuse(&bags, &flag(cancel))?, engine)?));
             Ok(())
         })
     }

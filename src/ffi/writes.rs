@@ -52,7 +52,7 @@ pub struct RelataWritesView {
 unsafe impl Growable for RelataWritesView {}
 
 impl RelataExample {
-    unsafe fn read(&self) -> Result<Example> {
+    pub(super) unsafe fn read(&self) -> Result<Example> {
         ensure!(
             self.flags & !RELATA_EXAMPLE_CORRECTION == 0,
             InvalidInput,

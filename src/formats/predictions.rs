@@ -1,71 +1,123 @@
 //! A prediction as one line of JSON.
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
 
-use super::{Bag, Source};
-use crate::text::{Labels, Neighbour, Place, Prediction, SentenceEvidence};
+use super::{Bag, Mention, Source};
+use crate::text::{EngineKind, Neighbour, Place, Prediction, SentenceEvidence};
+
+#[derive(Serialize)]
+struct Line<'a> {
+    h: &'a Mention,
+    t: &'a Mention,
+    relation: Option<&'a str>,
+    score: f32,
+    accepted: Vec<&'a str>,
+    engine: EngineKind,
+    #[serde(serialize_with = "scores_by_label")]
+    scores: &'a Prediction,
+    evidence: EvidenceField<'a>,
+}
+
+#[derive(Serialize)]
+struct EvidenceField<'a> {
+    sentences: Vec<SentenceField<'a>>,
+    merges: Vec<MergeField>,
+    neighbours: Vec<NeighbourField<'a>>,
+    reduced: bool,
+    truncated: bool,
+}
+
+#[derive(Serialize)]
+struct SentenceField<'a> {
+    line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    h: [usize; 2],
+    t: [usize; 2],
+    score: f32,
+    weight: f32,
+    truncated: bool,
+    #[serde(flatten)]
+    place: PlaceField,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum PlaceField {
+    Depth(usize),
+    DuplicateOf(usize),
+    LeftOut(bool),
+}
+
+#[derive(Serialize)]
+struct MergeField {
+    node: usize,
+    heavy: usize,
+    light: usize,
+}
+
+#[derive(Serialize)]
+struct NeighbourField<'a> {
+    id: &'a str,
+    relation: &'a str,
+    similarity: f32,
+    examples: usize,
+    correction: bool,
+    sentence: usize,
+}
 
 /// What `relata predict` prints for `bag`. Offsets are in the unit of the bag's file.
-pub fn prediction_json(bag: &Bag, prediction: &Prediction) -> Value {
-    let Prediction { labels, scores, evidence, .. } = prediction;
-    let first = &bag.sources()[0];
-    let scores: Map<_, _> = labels.names().iter().cloned().zip(scores.iter().map(short)).collect();
-    let sentences: Vec<_> =
-        bag.sources().iter().zip(&evidence.sentences).map(sentence_json).collect();
-    let merges: Vec<_> = (sentences.len()..)
-        .zip(&evidence.merges)
-        .map(|(node, merge)| json!({"node": node, "heavy": merge.heavy, "light": merge.light}))
-        .collect();
-    let neighbours: Vec<_> =
-        evidence.neighbours.iter().map(|neighbour| neighbour_json(neighbour, labels)).collect();
-    json!({
-        "h": first.head,
-        "t": first.tail,
-        "relation": prediction.relation(),
-        "score": short(&prediction.score()),
-        "scores": scores,
-        "evidence": {
-            "sentences": sentences,
-            "merges": merges,
-            "neighbours": neighbours,
-            "reduced": evidence.reduced(),
-            "truncated": evidence.truncated(),
+pub fn prediction_json<'a>(bag: &'a Bag, prediction: &'a Prediction) -> String {
+    let (evidence, names) = (&prediction.evidence, prediction.labels.names());
+    let neighbour = |neighbour: &'a Neighbour| {
+        let Neighbour { ref id, label, similarity, examples, correction, sentence } = *neighbour;
+        NeighbourField { id, relation: &names[label], similarity, examples, correction, sentence }
+    };
+    let merges = (evidence.sentences.len()..).zip(&evidence.merges);
+    let line = Line {
+        h: &bag.sources()[0].head,
+        t: &bag.sources()[0].tail,
+        relation: prediction.relation(),
+        score: prediction.score(),
+        accepted: prediction.accepted.iter().map(|&label| names[label].as_str()).collect(),
+        engine: prediction.engine,
+        scores: prediction,
+        evidence: EvidenceField {
+            sentences: bag.sources().iter().zip(&evidence.sentences).map(sentence_field).collect(),
+            merges: merges
+                .map(|(node, merge)| MergeField { node, heavy: merge.heavy, light: merge.light })
+                .collect(),
+            neighbours: evidence.neighbours.iter().map(neighbour).collect(),
+            reduced: evidence.reduced(),
+            truncated: evidence.truncated(),
         },
-    })
+    };
+    serde_json::to_string(&line).expect("plain data")
 }
 
-fn sentence_json((source, sentence): (&Source, &SentenceEvidence)) -> Value {
-    let mut json = json!({
-        "line": source.origin.line,
-        "h": source.head.pos,
-        "t": source.tail.pos,
-        "score": short(&sentence.score),
-        "weight": short(&sentence.weight),
-        "truncated": sentence.truncated,
-    });
-    if let Some(id) = &source.id {
-        json["id"] = json!(id);
+fn sentence_field<'a>((source, sentence): (&'a Source, &SentenceEvidence)) -> SentenceField<'a> {
+    let SentenceEvidence { score, weight, place, truncated } = *sentence;
+    let place = match place {
+        Place::Leaf { depth } => PlaceField::Depth(depth),
+        Place::Duplicate { of } => PlaceField::DuplicateOf(of),
+        Place::LeftOut => PlaceField::LeftOut(true),
+    };
+    let (line, id) = (source.origin.line, source.id.as_deref());
+    SentenceField {
+        line,
+        id,
+        h: source.head.pos,
+        t: source.tail.pos,
+        score,
+        weight,
+        truncated,
+        place,
     }
-    match sentence.place {
-        Place::Leaf { depth } => json["depth"] = json!(depth),
-        Place::Duplicate { of } => json["duplicate_of"] = json!(of),
-        Place::LeftOut => json["left_out"] = json!(true),
-    }
-    json
 }
 
-fn neighbour_json(neighbour: &Neighbour, labels: &Labels) -> Value {
-    json!({
-        "id": &*neighbour.id,
-        "relation": labels.names()[neighbour.label],
-        "similarity": short(&neighbour.similarity),
-        "examples": neighbour.examples,
-        "correction": neighbour.correction,
-        "sentence": neighbour.sentence,
-    })
-}
-
-/// The shortest decimal that reads back as the same `f32`; plain widening prints 17 digits.
-fn short(value: &f32) -> Value {
-    json!(value.to_string().parse::<f64>().ok())
+fn scores_by_label<S: Serializer>(
+    prediction: &&Prediction,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(prediction.labels.names().iter().zip(&prediction.scores))
 }

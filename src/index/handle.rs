@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 use serde::Serialize;
 
 use super::change::{Change, Plan};
@@ -17,8 +17,9 @@ use super::spread::spread;
 use super::store::{Store, WriterLock};
 use super::{Example, Settings};
 use crate::error::{Result, ensure};
+use crate::metrics::Thresholds;
 use crate::runtime::{Cancel, Owned};
-use crate::text::{Instance, Labels, Prediction};
+use crate::text::{Instance, Labels, Prediction, Schema};
 
 /// Opening describes this many examples at a time, which bounds the memory that it borrows.
 const LOADING_STEP: usize = 2048;
@@ -127,7 +128,11 @@ impl Index {
         let (changes, latest) = store.catch_up(&*self.read()?, *revision)?;
         *revision = latest;
         self.failing_on_panic(|| self.apply(&changes))?;
-        Ok(!changes.is_empty())
+        let refitted = self.thresholds()? != store.thresholds;
+        if refitted {
+            self.guarded.get()?.memory.write().thresholds.clone_from(&store.thresholds);
+        }
+        Ok(refitted || !changes.is_empty())
     }
 
     /// Answers each bag, or gives it its own error. All answers come from one state of the index:
@@ -153,6 +158,23 @@ impl Index {
     /// The labels that have an example now, sorted by name.
     pub fn labels(&self) -> Result<Arc<Labels>> {
         Ok(Arc::clone(self.read()?.catalogue.labels()))
+    }
+
+    /// The entity types and the order of the examples that it has now.
+    pub fn schema(&self) -> Result<Schema> {
+        Ok(self.read()?.schema())
+    }
+
+    /// Those last fitted by [`Engine::fit_thresholds`](crate::Engine::fit_thresholds).
+    pub fn thresholds(&self) -> Result<Option<Arc<Thresholds>>> {
+        Ok(self.read()?.thresholds.clone())
+    }
+
+    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) -> Result<()> {
+        let writer = self.writer()?;
+        writer.store.iter().try_for_each(|store| store.commit_thresholds(&thresholds))?;
+        self.guarded.get()?.memory.write().thresholds = Some(Arc::new(thresholds));
+        Ok(())
     }
 
     /// How much is stored.
@@ -200,6 +222,7 @@ impl Index {
         let (mut store, writer_lock) = Store::open(path, access, create)?;
         let settings = store.settings().clone();
         let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
+        let thresholds = store.thresholds.clone();
         let index = Self::empty(settings, access, Some(store), writer_lock);
         let guarded = index.guarded.get()?;
         guarded.writer.lock().revision = revision;
@@ -210,6 +233,7 @@ impl Index {
         }
         drop(changes);
         memory.settle(&index.hasher);
+        memory.thresholds = thresholds;
         drop(memory);
         Ok(index)
     }
@@ -236,10 +260,14 @@ impl Index {
             .score(bags, cancel)
     }
 
-    fn write<'a, T>(&self, requests: impl FnOnce(&mut Plan<'_, 'a>) -> T) -> Result<T> {
+    fn writer(&self) -> Result<MutexGuard<'_, Writer>> {
         let guarded = self.guarded.get()?;
         ensure!(self.access == Access::ReadWrite, ReadOnly, "the index is open for reading only");
-        let mut writer = guarded.writer.lock();
+        Ok(guarded.writer.lock())
+    }
+
+    fn write<'a, T>(&self, requests: impl FnOnce(&mut Plan<'_, 'a>) -> T) -> Result<T> {
+        let mut writer = self.writer()?;
         self.failing_on_panic(|| {
             let (outcomes, (changes, revision)) = {
                 let memory = self.read()?;

@@ -4,7 +4,9 @@ mod counts;
 mod curve;
 mod evaluation;
 mod semeval;
+mod thresholds;
 
 pub use counts::{Decisions, RelationScore};
 pub use evaluation::{Evaluation, Report};
 pub use semeval::semeval_f1;
+pub use thresholds::{MIN_FACTS, Thresholds};

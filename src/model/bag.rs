@@ -9,7 +9,7 @@ use super::Marker;
 use crate::backend::{BagScores, Sentence};
 use crate::error::{Result, ensure};
 use crate::text::{
-    Evidence, Instance, Labels, Merge, Place, Prediction, SentenceEvidence, check_bag,
+    EngineKind, Evidence, Instance, Labels, Merge, Place, Prediction, SentenceEvidence, check_bag,
 };
 
 /// What orders a bag's sentences, so that the caller's order cannot decide a tie in the tree.
@@ -64,14 +64,27 @@ impl Arrangement {
             Some(&position) => position,
             None => node - self.distinct.len() + self.ranks.len(),
         };
+        let rows = self
+            .ranks
+            .iter()
+            .filter(|_| self.ranks.len() > 1)
+            .map(|rank| &sentences[rank * fused.len()..][..fused.len()]);
         let evidence = Evidence {
+            sentence_scores: rows.flatten().copied().collect(),
             neighbours: Vec::new(),
             sentences: self.ranks.iter().enumerate().map(sentence).collect(),
             merges: (merges.iter())
                 .map(|merge| Merge { heavy: renumber(merge.heavy), light: renumber(merge.light) })
                 .collect(),
         };
-        Ok(Prediction { labels: Arc::clone(labels), scores: fused, best: Some(best), evidence })
+        Ok(Prediction {
+            labels: Arc::clone(labels),
+            scores: fused,
+            best: Some(best),
+            accepted: Vec::new(),
+            engine: EngineKind::Model,
+            evidence,
+        })
     }
 }
 

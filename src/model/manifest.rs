@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::files::{damaged, read_json};
 use crate::backend::{Architecture, Fusion, MAX_LEAVES, Pooling};
 use crate::error::{Result, ensure};
-use crate::text::Labels;
+use crate::metrics::Thresholds;
+use crate::text::{Labels, Schema};
 
 /// The version of the model folder that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -37,6 +38,11 @@ pub struct Manifest {
     pub pooling: Pooling,
     /// `None` for a model trained on single sentences.
     pub fusion: Option<Fusion>,
+    /// The entity types and the order that training saw.
+    #[serde(default)]
+    pub schema: Schema,
+    /// Fitted on the held-out examples, if there were enough.
+    pub thresholds: Option<Thresholds>,
     /// What `train` saw and chose; `None` for a model from elsewhere.
     pub training: Option<Training>,
 }
@@ -61,8 +67,7 @@ pub struct Training {
     pub examples: usize,
     /// The bags that were held out to pick the epoch.
     pub validation_examples: usize,
-    /// Whether the head came before the tail in every sentence.
-    pub head_first: bool,
+
     /// The seed of all randomness.
     pub seed: u64,
     /// The encoder's peak learning rate.

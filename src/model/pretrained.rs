@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::checkpoint::WEIGHTS;
 use super::files::{damaged, read_json};
-use super::layout::{encoder_layout, linear};
+use super::layout::{Slot, encoder_layout, linear};
 use super::manifest::check_architecture;
 use super::tensors::TensorFile;
 use super::vocabulary::Vocabulary;
@@ -40,6 +40,11 @@ impl Pretrained {
         })?;
         let vocabulary = Vocabulary::read(folder, architecture.vocabulary)?;
         Ok(Self { architecture, vocabulary, encoder, pooler })
+    }
+
+    /// A layer that the checkpoint has on top of BERT.
+    pub fn read_layer(folder: &Path, layer: &Linear<Slot>) -> Result<Linear<Tensor>> {
+        TensorFile::open(&folder.join(WEIGHTS))?.read_all(|mut read| layer.map(&mut read))
     }
 }
 

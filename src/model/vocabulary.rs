@@ -8,11 +8,20 @@ use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::{Model as _, Tokenizer};
 
 use super::files::{damaged, read_json, read_text};
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
+use crate::text::Span;
 
 /// A tokenizer that adds nothing, cuts nothing, and reads `[SEP]` in a text as five characters.
 #[derive(Clone)]
 pub(crate) struct Vocabulary(Tokenizer);
+
+/// A token, and where it came from.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub id: u32,
+    pub span: Span,
+    pub word: Option<u32>,
+}
 
 impl Vocabulary {
     pub const FILE: &str = "tokenizer.json";
@@ -50,13 +59,33 @@ impl Vocabulary {
         self.0.token_to_id(token)
     }
 
-    pub fn ids(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self.0.encode_fast(text, false);
-        Ok(encoding
-            .map_err(|cause| error!(InvalidInput, "cannot tokenise: {cause}"))?
-            .get_ids()
-            .to_vec())
+    /// The id of the first of `spellings` that it has.
+    pub fn required(&self, spellings: &[&str]) -> Result<u32> {
+        let found = spellings.iter().find_map(|token| self.id(token));
+        found.ok_or_else(|| error!(Unsupported, "the encoder's vocabulary has no {}", spellings[0]))
     }
+
+    /// What goes before and after every text.
+    pub fn frame(&self) -> Result<[u32; 2]> {
+        Ok([self.required(&["[CLS]", "<s>"])?, self.required(&["[SEP]", "</s>"])?])
+    }
+
+    pub fn ids(&self, text: &str) -> Result<Vec<u32>> {
+        Ok(self.0.encode_fast(text, false).map_err(untokenisable)?.get_ids().to_vec())
+    }
+
+    pub(super) fn pieces(&self, text: &str) -> Result<Vec<Piece>> {
+        let encoding = self.0.encode(text, false).map_err(untokenisable)?;
+        let pieces =
+            encoding.get_ids().iter().zip(encoding.get_offsets()).zip(encoding.get_word_ids());
+        Ok(pieces
+            .map(|((&id, &(start, end)), &word)| Piece { id, span: Span { start, end }, word })
+            .collect())
+    }
+}
+
+fn untokenisable(cause: tokenizers::Error) -> Error {
+    error!(InvalidInput, "cannot tokenise: {cause}")
 }
 
 fn word_piece(list: &Path, config: &Path) -> Result<Tokenizer> {

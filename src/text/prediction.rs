@@ -1,6 +1,9 @@
 //! Scored relations, and the evidence behind them.
 
+use std::fmt::{self, Display};
 use std::sync::Arc;
+
+use serde::Serialize;
 
 use super::Labels;
 
@@ -15,8 +18,28 @@ pub struct Prediction {
     /// The position of the best label, the negative one included. `None` if the engine has nothing
     /// to go on.
     pub best: Option<usize>,
+    /// The positions of the relations that reach their thresholds. An [`Engine`](crate::Engine) fills it.
+    pub accepted: Vec<usize>,
+    /// Which engine answered.
+    pub engine: EngineKind,
     /// Why.
     pub evidence: Evidence,
+}
+
+/// One of the two engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    /// MinHash and nearest neighbours.
+    Index,
+    /// HFMRE.
+    Model,
+}
+
+impl Display for EngineKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if *self == Self::Index { "index" } else { "model" })
+    }
 }
 
 impl Prediction {
@@ -28,6 +51,14 @@ impl Prediction {
     /// The score of the best label, or 0 if there is none.
     pub fn score(&self) -> f32 {
         self.best.map_or(0.0, |best| self.scores[best])
+    }
+
+    /// What one sentence of the bag scores alone for a label.
+    pub fn sentence_score(&self, sentence: usize, label: usize) -> f32 {
+        match self.evidence.sentences.len() {
+            1 => self.scores[label],
+            _ => self.evidence.sentence_scores[sentence * self.scores.len() + label],
+        }
     }
 
     /// The position of the highest score; the first, if several tie.
@@ -45,6 +76,8 @@ impl Prediction {
 pub struct Evidence {
     /// One entry for each sentence of the bag, in the caller's order.
     pub sentences: Vec<SentenceEvidence>,
+    /// A row of scores for each sentence, if there are several: see [`Prediction::sentence_score`].
+    pub(crate) sentence_scores: Vec<f32>,
     /// The tree, from the first merge to the last. Empty if nothing was fused.
     pub merges: Vec<Merge>,
     /// The stored examples that voted on the sentence which gave the best label its score, the

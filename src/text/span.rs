@@ -21,6 +21,12 @@ impl Span {
         Ok((byte(range.start)..byte(range.end)).into())
     }
 
+    /// The same, given the byte at which each code point starts and then the text's length.
+    pub(crate) fn from_starts(starts: &[usize], range: Range<usize>) -> Result<Self> {
+        check_range(&range, starts.len() - 1, "code points")?;
+        Ok((starts[range.start]..starts[range.end]).into())
+    }
+
     /// The bytes that a range of words covers, once they are joined by single spaces.
     pub fn from_words(words: &[impl AsRef<str>], range: Range<usize>) -> Result<Self> {
         check_range(&range, words.len(), "words")?;
@@ -33,7 +39,7 @@ impl Span {
         self.start..self.end
     }
 
-    pub(super) fn check(self, text: &str) -> Result<()> {
+    pub(crate) fn check(self, text: &str) -> Result<()> {
         let Self { start, end } = self;
         check_range(&self.range(), text.len(), "bytes")?;
         ensure!(

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, ensure};
 use crate::formats::Bag;
 use crate::model::{Marker, TokenBag};
 use crate::runtime::Cancel;
-use crate::text::{Instance, Labels};
+use crate::text::{Instance, Labels, Schema, Signature};
 
 /// One bag and its true relations.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +51,14 @@ pub(super) fn labels(examples: &[Example], negative: Option<&str>) -> Result<Lab
         "training needs at least two labels, and the data has {names:?}"
     );
     Labels::new(names.clone(), negative.or_else(|| Labels::usual_negative(&names)))
+}
+
+pub(super) fn schema(examples: &[Example]) -> Schema {
+    Schema::new(examples.iter().flat_map(|Example { instances, labels, .. }| {
+        labels.iter().flat_map(|label| {
+            instances.iter().map(|instance| (label.as_str(), Signature::of(instance)))
+        })
+    }))
 }
 
 /// An example, ready for the encoder.

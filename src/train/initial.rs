@@ -4,9 +4,9 @@ use rand::Rng;
 
 use super::{MarkerStyle, TrainOptions};
 use crate::backend::{Head, Linear, Pooling, Tensor, Weights};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::model::{Checkpoint, Manifest, Markers, Pretrained, Vocabulary};
-use crate::text::Labels;
+use crate::text::{Labels, Schema};
 
 /// It has fusion weights; the caller drops them if the data turns out to have no bags.
 pub(super) fn checkpoint(
@@ -25,6 +25,8 @@ pub(super) fn checkpoint(
         window: options.window_for(&architecture),
         pooling: options.pooling,
         fusion: Some(options.fusion),
+        schema: Schema::default(),
+        thresholds: None,
         training: None,
     };
     manifest.check()?;
@@ -62,13 +64,10 @@ fn markers(
     style: MarkerStyle,
     random: &mut impl Rng,
 ) -> Result<Markers> {
-    let id = |spellings: &[&str]| {
-        let found = spellings.iter().find_map(|token| pretrained.vocabulary.id(token));
-        found.ok_or_else(|| error!(Unsupported, "the encoder's vocabulary has no {}", spellings[0]))
-    };
-    let text = [id(&["[CLS]", "<s>"])?, id(&["[SEP]", "</s>"])?];
+    let (text, id) =
+        (pretrained.vocabulary.frame()?, |token| pretrained.vocabulary.required(&[token]));
     let [a, b, c, d] = match style {
-        MarkerStyle::Symbols => [id(&["$"])?, id(&["$"])?, id(&["#"])?, id(&["#"])?],
+        MarkerStyle::Symbols => [id("$")?, id("$")?, id("#")?, id("#")?],
         MarkerStyle::Reserved => {
             unused_words(&pretrained.vocabulary).unwrap_or_else(|| new_words(pretrained, random))
         }

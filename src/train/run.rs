@@ -13,7 +13,7 @@ use super::{Example, TrainOptions, initial};
 use crate::backend::cpu::CpuOps;
 use crate::backend::{Device, Dropout, Ops, split_by_size};
 use crate::error::Result;
-use crate::metrics::Evaluation;
+use crate::metrics::{Evaluation, Thresholds};
 use crate::model::{Checkpoint, Destination, Manifest, Marker, Model, Pretrained, Training};
 use crate::runtime::{Cancel, on_pool};
 
@@ -70,6 +70,7 @@ pub fn train(
         if dataset.training.iter().all(|item| item.sentences.len() == 1) {
             (start.manifest.fusion, start.weights.head.merge) = (None, None);
         }
+        start.manifest.schema = dataset::schema(examples);
         let run = Run { ops: CpuOps, options, cancel, random, progress: &mut progress };
         let trained = run.fit(start, dataset)?;
         destination.write(&trained)?;
@@ -110,17 +111,17 @@ impl<O: Ops> Run<'_, O> {
                 (self.progress)(Progress::Step { taken, steps, sentences, loss });
             }
 
-            let snapshot = || Checkpoint {
+            let mut snapshot = Checkpoint {
                 manifest: manifest.clone(),
                 vocabulary: vocabulary.clone(),
                 weights: parameters.weights(&self.ops),
             };
             let auc = (!validation.is_empty())
-                .then(|| validate(snapshot(), &validation, self.cancel))
+                .then(|| validate(&mut snapshot, &validation, self.cancel))
                 .transpose()?;
             highest = auc.unwrap_or(0.0).max(highest);
             if auc.is_none_or(|auc| is_as_good(auc, highest, validation.len())) {
-                best = Some((epoch, auc, snapshot()));
+                best = Some((epoch, auc, snapshot));
             }
             (self.progress)(Progress::Epoch {
                 epoch,
@@ -130,11 +131,9 @@ impl<O: Ops> Run<'_, O> {
         }
 
         let (best_epoch, validation_auc, mut trained) = best.expect("there is at least one epoch");
-        let mut instances = training.iter().flat_map(|item| &item.example.instances);
         trained.manifest.training = Some(Training {
             examples: training.len(),
             validation_examples: validation.len(),
-            head_first: instances.all(|instance| instance.head().span <= instance.tail().span),
             seed,
             rate,
             batch,
@@ -189,13 +188,17 @@ fn sample<'a>(item: &'a Item, leaves: usize, random: &mut impl Rng) -> Sample<'a
     }
 }
 
-/// Scores with the inference code, so the figure is that of the model as it will be served.
-fn validate(checkpoint: Checkpoint, examples: &[&Example], cancel: &Cancel) -> Result<f64> {
-    let predictions = Model::new(checkpoint, Device::Cpu, usize::MAX)?.score(examples, cancel)?;
+/// Gives the AUC, and fits the checkpoint's thresholds. It scores with the inference code, so both are
+/// those of the model as it will be served.
+fn validate(checkpoint: &mut Checkpoint, examples: &[&Example], cancel: &Cancel) -> Result<f64> {
+    let model = Model::new(checkpoint.clone(), Device::Cpu, usize::MAX)?;
+    let predictions: Vec<_> = model.score(examples, cancel)?.into_iter().collect::<Result<_>>()?;
+    let scored = predictions.iter().zip(examples.iter().map(|example| &example.labels));
+    checkpoint.manifest.thresholds = Thresholds::fit(scored.clone());
     let mut evaluation = Evaluation::default();
-    for (prediction, example) in predictions.into_iter().zip(examples) {
-        evaluation.add(&prediction?, &example.labels.iter().map(String::as_str).collect());
-    }
+    scored.for_each(|(prediction, gold)| {
+        evaluation.add(prediction, &gold.iter().map(String::as_str).collect())
+    });
     Ok(evaluation.report().auc)
 }
 

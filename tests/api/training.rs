@@ -65,7 +65,10 @@ fn it_learns_bags_and_keeps_the_best_epoch() {
             .unwrap();
 
     let record = manifest.training.as_ref().unwrap();
-    assert_eq!((record.examples, record.validation_examples, record.head_first), (90, 30, true));
+    assert_eq!(
+        (record.examples, record.validation_examples, manifest.schema.head_first),
+        (90, 30, true)
+    );
     assert!(record.validation_auc.unwrap() > 95.0 && aucs[0] < 90.0, "{aucs:?}");
     assert_eq!(record.validation_auc, Some(aucs[record.best_epoch - 1]));
 

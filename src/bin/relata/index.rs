@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use relata::Indexing;
 use relata::formats::read_bags;
 use relata::index::{Access, Index, Settings};
+use relata::train::Example;
+use relata::{Cancel, Engine, Indexing};
 
 use crate::{BadRows, Outcome};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// OpenNRE JSON lines, plain or .gz, or - for standard input
-    #[arg(required_unless_present_any = ["relabel", "delete"])]
+    #[arg(required_unless_present_any = ["relabel", "delete", "fit"])]
     data: Vec<PathBuf>,
     /// The index file to create or change
     #[arg(long, value_name = "FILE")]
@@ -32,6 +33,12 @@ pub struct Arguments {
     /// Delete a stored example
     #[arg(long, value_name = "ID")]
     delete: Vec<String>,
+    /// Fit the thresholds on labelled data that is not in the index
+    #[arg(long, value_name = "DATA")]
+    fit: Option<PathBuf>,
+    /// Fit them on bags, for use with --bags
+    #[arg(long, requires = "fit")]
+    bags: bool,
     #[command(flatten)]
     settings: SettingArguments,
 }
@@ -86,10 +93,11 @@ impl SettingArguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { data, out, settings, corrections, replace, ignore_ids, .. } = arguments;
     let bags = read_bags(data, false)?;
-    let index = match data.is_empty() {
+    let engine = Engine::from(match data.is_empty() {
         true => Index::open(out, Access::ReadWrite)?,
         false => Index::open_or_create(out, &settings.over(settings.preset()))?,
-    };
+    });
+    let index = engine.index()?;
     if settings.over(index.settings().clone()) != *index.settings() {
         return Err(format!(
             "{} was created with other settings, which `relata info` shows",
@@ -101,12 +109,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let (before, mut bad) = (index.counts()?.examples, BadRows::default());
     let indexing =
         Indexing { corrections: *corrections, replace: *replace, ignore_ids: *ignore_ids };
-    for batch in indexing.add(&index, bags) {
+    for batch in indexing.add(index, bags) {
         batch?.into_iter().for_each(|id| drop(bad.keep(id)));
     }
     let pairs: Vec<_> = arguments.relabel.chunks(2).map(|pair| (&pair[0], &pair[1])).collect();
     for done in index.relabel(&pairs)?.into_iter().chain(index.delete(&arguments.delete)?) {
         bad.keep(done);
+    }
+    if let Some(path) = &arguments.fit {
+        let examples = read_bags(&[path], arguments.bags)?
+            .filter_map(|bag| bad.keep(bag.and_then(Example::try_from)));
+        engine.fit_thresholds(&examples.collect::<Vec<_>>(), &Cancel::new())?;
     }
     let counts = index.counts()?;
     eprintln!(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use relata::index::{self, Index, Settings};
 use relata::model::{self, Manifest};
-use relata::{Device, Engine, Placement, Pooling};
+use relata::{Acceptance, Device, Engine, Placement, Pooling};
 
 use crate::Outcome;
 
@@ -40,6 +40,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         if let Ok(index) = engine.index() {
             facts.extend(describe_index(index)?);
         }
+        let fitted = engine.accepting(Acceptance::Precision(1.0)).is_ok();
+        facts.push((
+            "accepts".into(),
+            if fitted { "by fitted thresholds" } else { "from a score of 0.5" }.into(),
+        ));
         facts.push(("runs on".into(), format!("{device} ({reason})")));
         facts.push(("labels".into(), labels.names().join(", ")));
         facts.push(("negative".into(), labels.negative_name().unwrap_or("none").into()));

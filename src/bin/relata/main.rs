@@ -1,11 +1,15 @@
 //! The `relata` command: arguments and printing.
 
+mod engine;
 mod eval;
+mod extract;
 mod hub;
 mod index;
 mod info;
+mod label;
 mod predict;
 mod scoring;
+mod text;
 mod train;
 
 use std::io;
@@ -36,6 +40,10 @@ enum Command {
     Predict(scoring::Arguments),
     /// Measure an engine on labelled data
     Eval(eval::Arguments),
+    /// Find the facts in raw text
+    Extract(extract::Arguments),
+    /// Make training data from a knowledge base and raw text
+    Label(label::Arguments),
     /// Show the version and the devices, and describe an engine
     Info(info::Arguments),
 }
@@ -62,6 +70,8 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Train(arguments) => train::run(arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Extract(arguments) => extract::run(&arguments),
+        Command::Label(arguments) => label::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     }
 }

@@ -3,22 +3,19 @@
 use std::path::PathBuf;
 
 use relata::formats::{Bag, read_bags};
-use relata::{Cancel, Device, Engine, Prediction};
+use relata::{Cancel, Prediction};
 
-use crate::Outcome;
+use crate::{Outcome, engine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An index file or a model folder
-    model: PathBuf,
+    #[command(flatten)]
+    pub engine: engine::Arguments,
     /// OpenNRE JSON lines, plain or .gz, or - for standard input
     data: PathBuf,
     /// Score all rows about one entity pair together
     #[arg(long)]
     bags: bool,
-    /// auto, cpu, cuda or cuda:N
-    #[arg(long, default_value_t)]
-    device: Device,
 }
 
 impl Arguments {
@@ -28,7 +25,7 @@ impl Arguments {
         mut take: impl FnMut(relata::Result<(Bag, Prediction)>) -> Outcome,
     ) -> Outcome {
         let bags = read_bags(std::slice::from_ref(&self.data), self.bags)?;
-        let engine = Engine::open(&self.model, self.device)?;
+        let engine = self.engine.open()?;
         for batch in engine.score_stream(bags, &Cancel::new()) {
             batch?.into_iter().try_for_each(&mut take)?;
         }

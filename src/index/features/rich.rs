@@ -197,15 +197,8 @@ fn pair(features: &mut Features, head: &[Word], tail: &[Word], window: &Window) 
     }
 }
 
-/// Corpora and recognisers spell the common types differently.
 fn type_hash(kind: &str) -> Option<u64> {
-    Some(hash(match kind.trim().to_lowercase().as_str() {
-        "" => return None,
-        "per" | "pers" | "peop" | "people" => "person",
-        "org" | "organisation" => "organization",
-        "loc" | "gpe" | "place" => "location",
-        other => other,
-    }))
+    crate::text::canonical_type(kind).map(|kind| hash(&kind))
 }
 
 /// Hashes a sequence, taking a run of equal values as one.

@@ -1,5 +1,7 @@
 //! Splitting text into words, in any script.
 
+use crate::text::is_unspaced;
+
 use unicode_normalization::char::is_combining_mark;
 
 use super::{hash, join};
@@ -90,16 +92,6 @@ fn joins(character: char) -> bool {
         return character.is_ascii_alphanumeric();
     }
     !is_unspaced(character) && (character.is_alphanumeric() || is_combining_mark(character))
-}
-
-fn is_unspaced(character: char) -> bool {
-    matches!(character,
-        '\u{0e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
-        | '\u{1780}'..='\u{17ff}' // Khmer
-        | '\u{3040}'..='\u{9fff}' // kana, Han
-        | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // rarer Han
-        | '\u{ff66}'..='\u{ff9f}' // half-width kana
-    )
 }
 
 fn shape(word: &str) -> Shape {

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod nodes;
+mod signatures;
 mod statistics;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,13 +12,15 @@ use foldhash::HashMap;
 
 pub(super) use self::catalogue::{Catalogue, LabelId};
 pub(super) use self::nodes::{Node, Nodes};
+use self::signatures::Signatures;
 pub(super) use self::statistics::{Statistics, Tally};
 use super::change::Change;
 use super::example::Record;
 use super::features::Description;
 use super::lsh::{Forest, MinHasher, NodeId};
 use super::{FeatureSet, Settings};
-use crate::text::Instance;
+use crate::metrics::Thresholds;
+use crate::text::{Instance, Schema, Signature};
 
 /// The part of adding an example that needs no lock.
 pub(super) struct Sketch {
@@ -39,6 +42,7 @@ struct Placement {
     correction: bool,
     content: u64,
     revision: i64,
+    signature: Arc<Signature>,
 }
 
 pub(super) struct Memory {
@@ -46,6 +50,8 @@ pub(super) struct Memory {
     pub nodes: Nodes,
     pub statistics: Statistics,
     pub forest: Forest,
+    pub thresholds: Option<Arc<Thresholds>>,
+    signatures: Signatures,
     placements: HashMap<Arc<str>, Placement>,
     /// Ids by node and revision.
     corrections: BTreeMap<(NodeId, i64), Arc<str>>,
@@ -60,6 +66,8 @@ impl Memory {
             nodes: Nodes::default(),
             statistics: Statistics::default(),
             forest: Forest::new(settings.bands),
+            thresholds: None,
+            signatures: Signatures::default(),
             placements: HashMap::default(),
             corrections: BTreeMap::new(),
             emptied: BTreeSet::new(),
@@ -72,6 +80,10 @@ impl Memory {
 
     pub fn corrections(&self) -> usize {
         self.corrections.len()
+    }
+
+    pub fn schema(&self) -> Schema {
+        self.signatures.schema(&self.catalogue)
     }
 
     pub fn record(&self, id: &str) -> Option<Record> {
@@ -99,16 +111,16 @@ impl Memory {
         let mut sketches = sketches.into_iter();
         for change in changes {
             match change {
-                Change::Put { old, new, .. } => {
+                Change::Put { old, new, instance } => {
                     if let Some(old) = old {
                         self.leave(old);
                     }
                     let node = self.node_for(sketches.next().expect("a sketch for each put"));
-                    self.join(new, node);
+                    self.join(new, node, Arc::new(Signature::of(instance)));
                 }
                 Change::Relabel { old, new } => {
-                    let node = self.leave(old);
-                    self.join(new, node);
+                    let (node, signature) = self.leave(old);
+                    self.join(new, node, signature);
                 }
                 Change::Delete { old } => _ = self.leave(old),
             }
@@ -136,7 +148,7 @@ impl Memory {
         })
     }
 
-    fn join(&mut self, record: &Record, node: NodeId) {
+    fn join(&mut self, record: &Record, node: NodeId, signature: Arc<Signature>) {
         let Record { correction, content, revision, .. } = *record;
         let label = self.catalogue.acquire(&record.label);
         if self.nodes[node].join(label, Arc::clone(&record.id)) {
@@ -145,12 +157,13 @@ impl Memory {
         if correction {
             self.corrections.insert((node, revision), Arc::clone(&record.id));
         }
-        let placement = Placement { node, label, correction, content, revision };
+        let signature = self.signatures.add(label, signature);
+        let placement = Placement { node, label, correction, content, revision, signature };
         self.placements.insert(Arc::clone(&record.id), placement);
     }
 
-    fn leave(&mut self, record: &Record) -> NodeId {
-        let Placement { node, label, revision, .. } =
+    fn leave(&mut self, record: &Record) -> (NodeId, Arc<Signature>) {
+        let Placement { node, label, revision, signature, .. } =
             self.placements.remove(&record.id).expect("a change names a stored example");
         if self.nodes[node].leave(label, &record.id) {
             self.statistics.subtract(&self.nodes[node].features, label);
@@ -159,7 +172,8 @@ impl Memory {
             self.emptied.insert(node);
         }
         self.corrections.remove(&(node, revision));
+        self.signatures.subtract(label, &signature);
         self.catalogue.release(label);
-        node
+        (node, signature)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::vote::Verdict;
 use crate::index::memory::Memory;
-use crate::text::{Evidence, Neighbour, Place, Prediction, SentenceEvidence};
+use crate::text::{EngineKind, Evidence, Neighbour, Place, Prediction, SentenceEvidence};
 
 /// A relation holds if any sentence states it, so it takes its highest score. "No relation" holds
 /// only if every sentence says so, and takes its lowest. Sentences without neighbours have no say.
@@ -32,13 +32,17 @@ pub(super) fn prediction(verdicts: &[Verdict], memory: &Memory) -> Prediction {
         place: Place::Leaf { depth: 0 },
         truncated: verdict.truncated,
     });
+    let rows = verdicts.iter().filter(|_| verdicts.len() > 1);
     let evidence = Evidence {
+        sentence_scores: rows
+            .flat_map(|verdict| (0..scores.len()).map(|label| verdict.score(label)))
+            .collect(),
         sentences: sentences.collect(),
         neighbours: deciding
             .map_or_else(Vec::new, |(sentence, verdict)| neighbours(verdict, sentence, memory)),
         ..Evidence::default()
     };
-    Prediction { labels, scores, best, evidence }
+    Prediction { labels, scores, best, accepted: Vec::new(), engine: EngineKind::Index, evidence }
 }
 
 /// One neighbour for each label of each node that voted, or only the correction that decided.

@@ -8,9 +8,11 @@ mod connection;
 mod lock;
 mod rows;
 mod schema;
+mod thresholds;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use rusqlite::{Connection, TransactionBehavior};
@@ -22,6 +24,7 @@ use super::change::Change;
 use super::memory::Memory;
 use super::{Access, MAX_EXAMPLES, Settings};
 use crate::error::{Error, Result, ensure};
+use crate::metrics::Thresholds;
 use crate::text::MAX_LABELS;
 
 pub(super) struct Store {
@@ -33,6 +36,8 @@ pub(super) struct Store {
     settings: Settings,
     /// The file's digest when it last held what memory holds.
     digest: i64,
+    /// As of the last [`catch_up`](Self::catch_up).
+    pub thresholds: Option<Arc<Thresholds>>,
 }
 
 impl Store {
@@ -52,7 +57,10 @@ impl Store {
             }
             let State { settings, empty_digest: digest, .. } = schema::state(&connection)?;
             let writer = writes.then_some(connection);
-            Ok((Self { name: name.to_owned(), path, writer, settings, digest }, lock))
+            Ok((
+                Self { name: name.to_owned(), path, writer, settings, digest, thresholds: None },
+                lock,
+            ))
         };
         open().map_err(|error: Error| error.within(name.display()))
     }
@@ -80,6 +88,11 @@ impl Store {
         Ok(())
     }
 
+    pub fn commit_thresholds(&self, thresholds: &Thresholds) -> Result<()> {
+        let connection = self.writer.as_ref().expect("only a writer commits");
+        thresholds::write(connection, thresholds).map_err(|error| error.within(self.name.display()))
+    }
+
     /// The changes that bring `memory`, as of `revision`, up to the file; and the file's revision.
     pub fn catch_up(
         &mut self,
@@ -94,8 +107,9 @@ impl Store {
                 revision,
             ),
         };
-        let (changes, state) = read().map_err(|error| error.within(self.name.display()))?;
-        self.digest = state.digest;
+        let (changes, state, thresholds) =
+            read().map_err(|error| error.within(self.name.display()))?;
+        (self.digest, self.thresholds) = (state.digest, thresholds.map(Arc::new));
         Ok((changes, state.revision))
     }
 
@@ -104,7 +118,7 @@ impl Store {
         connection: &Connection,
         memory: &Memory,
         revision: i64,
-    ) -> Result<(Vec<Change<'static>>, State)> {
+    ) -> Result<(Vec<Change<'static>>, State, Option<Thresholds>)> {
         let snapshot = connection.unchecked_transaction()?;
         let state = schema::state(&snapshot)?;
         let written = rows::read_after(&snapshot, revision)?;
@@ -135,7 +149,7 @@ impl Store {
             Damaged,
             "the index has lost examples, or another index has replaced it"
         );
-        Ok((changes, state))
+        Ok((changes, state, thresholds::read(&snapshot)?))
     }
 }
 

@@ -33,6 +33,10 @@ CREATE TABLE examples (
     tail_start INTEGER NOT NULL,
     tail_end INTEGER NOT NULL,
     tail_type TEXT
+) STRICT;
+CREATE TABLE thresholds (
+    json TEXT NOT NULL,
+    checksum INTEGER NOT NULL
 ) STRICT;";
 
 pub(super) struct State {

@@ -1,0 +1,66 @@
+//! `relata extract`.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::ValueEnum;
+use relata::Cancel;
+use relata::extract::{ExtractOptions, Extractor, TypeRule};
+use relata::formats::{FactFormat, read_names};
+use relata::text::Finding;
+
+use crate::{BadRows, Outcome, engine, text};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    engine: engine::Arguments,
+    #[command(flatten)]
+    text: text::Arguments,
+    /// Give each fact once for the whole corpus, not once for each document
+    #[arg(long)]
+    merge: bool,
+    /// Limit a relation to these entity types; may be repeated
+    #[arg(long, value_name = "RELATION=HEAD,TAIL")]
+    types: Vec<TypeRule>,
+    /// How to print the facts
+    #[arg(long, value_enum, default_value_t = FormatName::Json)]
+    format: FormatName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    /// One fact a line, with its sentences
+    #[value(alias = "jsonl")]
+    Json,
+    /// One fact a row, with its strongest sentence
+    Csv,
+    /// RDF
+    #[value(aliases = ["nt", "n-triples"])]
+    Ntriples,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (engine, cancel) = (arguments.engine.open()?, Cancel::new());
+    let names = arguments.text.entities.as_deref().map(read_names).transpose()?;
+    let finder = arguments.text.finder(&names.unwrap_or_default(), arguments.engine.device)?;
+    let mut options = ExtractOptions::default();
+    (options.merge, options.unsplit) = (arguments.merge, arguments.text.unsplit);
+    options.types.clone_from(&arguments.types);
+    let format = match arguments.format {
+        FormatName::Json => FactFormat::Json,
+        FormatName::Csv => FactFormat::Csv,
+        FormatName::Ntriples => FactFormat::NTriples,
+    };
+
+    let extractor = Extractor::new(&engine, finder.as_ref(), &options, &cancel)?;
+    let (mut out, mut bad) = (BufWriter::new(io::stdout().lock()), BadRows::default());
+    format.begin(&mut out)?;
+    for finding in extractor.run(arguments.text.documents()) {
+        match finding? {
+            Finding::Fact(fact) => format.write(&mut out, &fact)?,
+            Finding::Notice(notice) => text::report(notice, &mut bad),
+        }
+    }
+    out.flush()?;
+    bad.finish("the rest of the text was read")
+}

@@ -1,0 +1,173 @@
+//! Distant supervision: a sentence that names both entities of a known fact is taken to state it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::EntityFinder;
+use super::pairs::{Candidate, candidates};
+use super::sentences::Reader;
+use crate::error::{Result, ensure};
+use crate::formats::{NamedEntity, Triple};
+use crate::runtime::Cancel;
+use crate::text::{Document, Instance, Labels, MAX_BAG_SENTENCES, Notice};
+
+/// The most (sentence, pair) candidates held.
+const MAX_CANDIDATES: usize = 20_000_000;
+
+type Pair = [Arc<str>; 2];
+type Known = HashMap<Pair, BTreeSet<String>>;
+
+/// How to label.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LabelOptions {
+    /// Pairs with no known relation to sample, for each pair that has one.
+    pub negatives: f32,
+    /// The share of the pairs that go to the test side.
+    pub test_share: f32,
+    /// Decides the sample and the split.
+    pub seed: u64,
+    /// Take each document as one sentence.
+    pub unsplit: bool,
+}
+
+impl Default for LabelOptions {
+    fn default() -> Self {
+        Self { negatives: 1.0, test_share: 0.2, seed: 1, unsplit: false }
+    }
+}
+
+/// One training bag.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Labelled {
+    /// The ids of the head and the tail.
+    pub ids: [Arc<str>; 2],
+    /// The knowledge base's relations between them, or the negative label.
+    pub labels: BTreeSet<String>,
+    /// The sentences that name both.
+    pub instances: Vec<Instance>,
+    /// Whether it is on the test side. A pair and its reverse are always on the same side.
+    pub test: bool,
+}
+
+/// `listed`, and every other entity of `triples` under its id as its name.
+pub fn names_of(triples: &[Triple], mut listed: Vec<NamedEntity>) -> Vec<NamedEntity> {
+    let mut ids: HashSet<String> = listed.iter().map(|entity| entity.id.clone()).collect();
+    for id in triples.iter().flat_map(|triple| [&triple.head, &triple.tail]) {
+        if ids.insert(id.clone()) {
+            listed.push(NamedEntity { id: id.clone(), kind: None, names: vec![id.clone()] });
+        }
+    }
+    listed
+}
+
+/// The bags of `documents`, in the order of their first sentences. The triples name entities by the
+/// ids that `finder` or the documents give them. `report` hears of text that was passed over.
+pub fn label(
+    triples: &[Triple],
+    finder: Option<&EntityFinder>,
+    documents: impl Iterator<Item = Result<Document>>,
+    options: &LabelOptions,
+    cancel: &Cancel,
+    report: impl FnMut(Notice),
+) -> Result<Vec<Labelled>> {
+    ensure!(options.negatives >= 0.0, InvalidArgument, "the ratio of negatives must be 0 or more");
+    ensure!(
+        (0.0..1.0).contains(&options.test_share),
+        InvalidArgument,
+        "the test share must be from 0 to below 1"
+    );
+    let mut known = Known::new();
+    for Triple { head, relation, tail } in triples {
+        known
+            .entry([head.as_str().into(), tail.as_str().into()])
+            .or_default()
+            .insert(relation.clone());
+    }
+    let relations: Vec<_> = triples.iter().map(|triple| &triple.relation).collect();
+    let negative = Labels::usual_negative(&relations).unwrap_or("NA");
+
+    let bags = gather(Reader::new(finder, !options.unsplit), documents, cancel, report)?;
+    let sampled = sample_negatives(bags.keys(), &known, options);
+    let labelled = |(ids, pairs): (&Pair, &Vec<Candidate>)| {
+        let [head, tail] = ids.each_ref();
+        Ok(Labelled {
+            labels: known.get(ids).cloned().unwrap_or_else(|| [negative.to_owned()].into()),
+            instances: pairs.iter().map(Candidate::instance).collect::<Result<_>>()?,
+            test: draw(head.min(tail), head.max(tail), !options.seed)
+                < f64::from(options.test_share),
+            ids: ids.clone(),
+        })
+    };
+    let kept = bags.iter().filter(|(ids, _)| known.contains_key(*ids) || sampled.contains(ids));
+    let kept: Vec<_> = kept.map(labelled).collect::<Result<_>>()?;
+    ensure!(
+        !kept.is_empty(),
+        InvalidInput,
+        "no sentence names both entities of a fact in the knowledge base"
+    );
+    Ok(kept)
+}
+
+fn gather(
+    mut reader: Reader,
+    documents: impl Iterator<Item = Result<Document>>,
+    cancel: &Cancel,
+    mut report: impl FnMut(Notice),
+) -> Result<IndexMap<Pair, Vec<Candidate>>> {
+    let (mut bags, mut held) = (IndexMap::<Pair, Vec<Candidate>>::new(), 0);
+    for document in documents.map(Some).chain([None]) {
+        let last = document.is_none();
+        document.and_then(|document| reader.push(document)).into_iter().for_each(&mut report);
+        for sentence in reader.sentences(last, cancel)? {
+            let (pairs, notice) = candidates(&sentence, |_, _| true);
+            notice.into_iter().for_each(&mut report);
+            held += pairs.len();
+            ensure!(
+                held <= MAX_CANDIDATES,
+                Limit,
+                "over {MAX_CANDIDATES} entity pairs in sentences; label the text in parts"
+            );
+            pairs.into_iter().for_each(|pair| bags.entry(pair.ids()).or_default().push(pair));
+        }
+    }
+    // The most that a bag may have when it is trained on.
+    bags.values_mut().for_each(|bag| bag.truncate(MAX_BAG_SENTENCES));
+    Ok(bags)
+}
+
+/// Half of the sample, if there are enough, could be facts: neither entity is on a side where the
+/// knowledge base never has it. Those are the hard cases; the rest teach direction and types.
+fn sample_negatives<'a>(
+    pairs: impl Iterator<Item = &'a Pair>,
+    known: &Known,
+    options: &LabelOptions,
+) -> HashSet<&'a Pair> {
+    let (facts, mut unknown): (Vec<_>, Vec<_>) = pairs.partition(|ids| known.contains_key(*ids));
+    let wanted = (facts.len() as f32 * options.negatives).round() as usize;
+    let [heads, tails] =
+        [0, 1].map(|side| known.keys().map(|ids| &ids[side]).collect::<HashSet<_>>());
+    let is_plausible = |[head, tail]: &&Pair| {
+        (heads.contains(head) || !tails.contains(head))
+            && (tails.contains(tail) || !heads.contains(tail))
+    };
+    unknown.sort_by_cached_key(|[head, tail]| draw(head, tail, options.seed).to_bits());
+    let mut sampled: HashSet<_> =
+        unknown.iter().copied().filter(is_plausible).take(wanted / 2).collect();
+    for ids in unknown {
+        if sampled.len() < wanted {
+            sampled.insert(ids);
+        }
+    }
+    sampled
+}
+
+/// A number from 0 to 1 that depends only on the pair and the seed.
+fn draw(first: &str, second: &str, seed: u64) -> f64 {
+    xxh3_64_with_seed(second.as_bytes(), xxh3_64_with_seed(first.as_bytes(), seed)) as f64
+        / u64::MAX as f64
+}

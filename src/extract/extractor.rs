@@ -1,0 +1,166 @@
+//! The pipeline from documents to facts.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::facts::Facts;
+use super::pairs::{Candidate, candidates};
+use super::rules::Rules;
+use super::sentences::Reader;
+use super::{EntityFinder, TypeRule};
+use crate::backend::split_by_size;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::runtime::Cancel;
+use crate::text::{Document, Finding, Instance, MAX_BAG_SENTENCES, Notice};
+
+/// Pairs that are scored together: short documents wait for each other until there are this many.
+const BATCH_PAIRS: usize = 1024;
+
+/// The most pairs gathered into bags at one time, for one document and for a whole corpus. Past it
+/// the bags so far are scored, and new ones begin; a fact keeps its highest score.
+const DOCUMENT_PAIRS: usize = 16_384;
+const CORPUS_PAIRS: usize = 4_000_000;
+
+/// How to extract.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExtractOptions {
+    /// Gather an entity pair's sentences from all documents, and give each fact once, at the end.
+    pub merge: bool,
+    /// Take each document as one sentence.
+    pub unsplit: bool,
+    /// Types that relations are limited to.
+    pub types: Vec<TypeRule>,
+}
+
+/// Takes documents one at a time, and gives facts as they become final.
+pub struct Extractor<'a> {
+    engine: &'a Engine,
+    cancel: &'a Cancel,
+    merge: bool,
+    reader: Reader<'a>,
+    rules: Rules,
+    /// The document whose bags are being gathered; always 0 when merging.
+    scope: usize,
+    bags: IndexMap<(usize, [Arc<str>; 2]), Vec<Candidate>>,
+    /// The pairs in `bags`, and those of them that belong to `scope`.
+    pairs: usize,
+    pairs_in_scope: usize,
+    facts: Facts,
+    findings: VecDeque<Finding>,
+}
+
+impl<'a> Extractor<'a> {
+    /// Relations are accepted by the engine's [`Acceptance`](crate::Acceptance).
+    pub fn new(
+        engine: &'a Engine,
+        finder: Option<&'a EntityFinder>,
+        options: &ExtractOptions,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
+        Ok(Self {
+            engine,
+            cancel,
+            merge: options.merge,
+            reader: Reader::new(finder, !options.unsplit),
+            rules: Rules::new(engine, &options.types)?,
+            scope: 0,
+            bags: IndexMap::new(),
+            pairs: 0,
+            pairs_in_scope: 0,
+            facts: Facts::default(),
+            findings: VecDeque::new(),
+        })
+    }
+
+    /// Reads `documents` only as far as it must to give the next finding. One that is an error becomes
+    /// a [`Notice`]; an error here ends the run.
+    pub fn run(
+        mut self,
+        mut documents: impl Iterator<Item = Result<Document>>,
+    ) -> impl Iterator<Item = Result<Finding>> {
+        let mut ended = false;
+        std::iter::from_fn(move || {
+            while self.findings.is_empty() && !ended {
+                let document = documents.next();
+                ended = document.is_none();
+                if let Err(error) = self.step(document) {
+                    ended = true;
+                    return Some(Err(error));
+                }
+            }
+            self.findings.pop_front().map(Ok)
+        })
+    }
+
+    fn step(&mut self, document: Option<Result<Document>>) -> Result<()> {
+        let Some(document) = document else {
+            self.gather(true)?;
+            return self.publish();
+        };
+        self.findings.extend(self.reader.push(document).map(Finding::Notice));
+        self.gather(false)
+    }
+
+    fn gather(&mut self, last: bool) -> Result<()> {
+        for sentence in self.reader.sentences(last, self.cancel)? {
+            let scope = if self.merge { 0 } else { sentence.document.number };
+            if scope != self.scope {
+                if self.pairs >= BATCH_PAIRS || !self.facts.is_empty() {
+                    self.publish()?;
+                }
+                (self.scope, self.pairs_in_scope) = (scope, 0);
+            }
+            let (pairs, notice) =
+                candidates(&sentence, |head, tail| self.rules.worth_asking(head, tail));
+            self.findings.extend(notice.map(Finding::Notice));
+            self.pairs += pairs.len();
+            self.pairs_in_scope += pairs.len();
+            for pair in pairs {
+                self.bags.entry((scope, pair.ids())).or_default().push(pair);
+            }
+            if self.pairs_in_scope >= if self.merge { CORPUS_PAIRS } else { DOCUMENT_PAIRS } {
+                self.score()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn publish(&mut self) -> Result<()> {
+        self.score()?;
+        self.findings.extend(self.facts.drain().map(Finding::Fact));
+        Ok(())
+    }
+
+    fn score(&mut self) -> Result<()> {
+        (self.pairs, self.pairs_in_scope) = (0, 0);
+        let gathered = std::mem::take(&mut self.bags);
+        let bags = gathered.iter().flat_map(|(&(scope, _), pairs)| {
+            pairs.chunks(MAX_BAG_SENTENCES).map(move |bag| (scope, bag))
+        });
+        for batch in split_by_size(&bags.collect::<Vec<_>>(), BATCH_PAIRS, |(_, bag)| bag.len()) {
+            let instances =
+                batch.iter().map(|(_, bag)| bag.iter().map(Candidate::instance).collect());
+            let instances: Vec<Vec<Instance>> = instances.collect::<Result<_>>()?;
+            for (&(scope, bag), answer) in
+                batch.iter().zip(self.engine.score(&instances, self.cancel)?)
+            {
+                match answer {
+                    Ok(prediction) => self.facts.add(scope, bag, &prediction, &self.rules),
+                    Err(error) => {
+                        let (sentence, [head, tail]) = (&bag[0].sentence, bag[0].ids());
+                        self.findings.push_back(Finding::Notice(Notice {
+                            document: sentence.document.clone(),
+                            sentence: Some(sentence.location()),
+                            error: error.within(format_args!("the pair {head:?}, {tail:?}")),
+                        }));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Scored bags to facts.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::pairs::Candidate;
+use super::rules::{Rules, reading};
+use super::sentences::Mention;
+use crate::text::{Fact, FactEntity, Place, Prediction, Support};
+
+/// The most sentences given for one fact.
+const MAX_SUPPORT: usize = 10;
+
+/// A sentence supports a fact if it scores at least this share of the strongest one's score.
+const SUPPORT_SHARE: f32 = 0.5;
+
+/// Facts in the order they were first found. One that is found again keeps its highest score.
+#[derive(Default)]
+pub(super) struct Facts(IndexMap<(usize, [Arc<str>; 2], String), Fact>);
+
+impl Facts {
+    /// Facts merge only within one `scope`.
+    pub fn add(&mut self, scope: usize, bag: &[Candidate], prediction: &Prediction, rules: &Rules) {
+        for &label in &prediction.accepted {
+            let name = &prediction.labels.names()[label];
+            let (relation, swapped) = reading(name);
+            let mut scored: Vec<_> = (bag.iter().zip(&prediction.evidence.sentences).enumerate())
+                .filter(|(_, (pair, part))| {
+                    part.place != Place::LeftOut && rules.allows(name, pair.head(), pair.tail())
+                })
+                .map(|(at, (pair, _))| (prediction.sentence_score(at, label), pair))
+                .collect();
+            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let oriented = |(score, pair): (f32, &Candidate)| {
+                (score, if swapped { pair.clone().reversed() } else { pair.clone() })
+            };
+            let scored: Vec<_> = scored.into_iter().take(MAX_SUPPORT).map(oriented).collect();
+            let Some((_, strongest)) = scored.first() else { continue };
+
+            let entity = |mention: &Mention| FactEntity {
+                id: mention.id.clone(),
+                kind: mention.kind.clone(),
+            };
+            let fact = Fact {
+                head: entity(strongest.head()),
+                relation: relation.to_owned(),
+                tail: entity(strongest.tail()),
+                score: prediction.scores[label],
+                engine: prediction.engine,
+                support: scored.iter().map(support).collect(),
+            };
+            let fact = match self.0.entry((scope, strongest.ids(), relation.to_owned())) {
+                Entry::Vacant(place) => place.insert(fact),
+                Entry::Occupied(known) => merge(known.into_mut(), fact),
+            };
+            let least = SUPPORT_SHARE * fact.support[0].score;
+            fact.support.retain(|sentence| sentence.score >= least);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = Fact> {
+        self.0.drain(..).map(|(_, fact)| fact)
+    }
+}
+
+fn support((score, pair): &(f32, Candidate)) -> Support {
+    let sentence = &pair.sentence;
+    Support {
+        document: sentence.document.clone(),
+        text: Arc::clone(&sentence.text),
+        sentence: sentence.location(),
+        head: sentence.locate(pair.head().span),
+        tail: sentence.locate(pair.tail().span),
+        score: *score,
+        limited: pair.limited,
+    }
+}
+
+fn merge(known: &mut Fact, new: Fact) -> &mut Fact {
+    if new.score > known.score {
+        (known.score, known.engine) = (new.score, new.engine);
+    }
+    known.support.extend(new.support);
+    known.support.sort_by(|a, b| b.score.total_cmp(&a.score));
+    known.support.truncate(MAX_SUPPORT);
+    known
+}

@@ -1,0 +1,107 @@
+//! What an engine's labels mean as facts, and between which types they can hold.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::sentences::Mention;
+use crate::engine::{Acceptance, Engine};
+use crate::error::{Error, Result, ensure, error};
+use crate::text::{Labels, Schema, TypePair, canonical_type, types_agree};
+
+/// The caller's word that a relation holds between two types. A relation with rules holds between
+/// those types only, whatever training saw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeRule {
+    /// As facts name it.
+    pub relation: String,
+    /// The head's type; empty for any.
+    pub head: String,
+    /// The tail's type; empty for any.
+    pub tail: String,
+}
+
+/// `RELATION=HEAD,TAIL`.
+impl FromStr for TypeRule {
+    type Err = Error;
+
+    fn from_str(rule: &str) -> Result<Self> {
+        let parts = rule
+            .rsplit_once('=')
+            .and_then(|(relation, types)| Some((relation, types.split_once(',')?)));
+        let (relation, (head, tail)) =
+            parts.ok_or_else(|| error!(InvalidArgument, "expected RELATION=HEAD,TAIL"))?;
+        Ok(Self { relation: relation.trim().into(), head: head.into(), tail: tail.into() })
+    }
+}
+
+/// A label as a fact's relation, and whether the entities change places: SemEval's `R(e2,e1)`.
+pub(super) fn reading(label: &str) -> (&str, bool) {
+    match label.strip_suffix("(e2,e1)") {
+        Some(relation) => (relation, true),
+        None => (label.strip_suffix("(e1,e2)").unwrap_or(label), false),
+    }
+}
+
+pub(super) struct Rules {
+    labels: Arc<Labels>,
+    schema: Schema,
+    given: Vec<(String, TypePair)>,
+    /// Whether any relation can hold between two types, as they were spelled.
+    possible: HashMap<[Option<Arc<str>>; 2], bool>,
+}
+
+impl Rules {
+    pub fn new(engine: &Engine, given: &[TypeRule]) -> Result<Self> {
+        let labels = engine.labels()?;
+        ensure!(
+            labels.negative().is_some() || matches!(engine.acceptance(), Acceptance::Threshold(_)),
+            InvalidArgument,
+            "this engine has no negative label, so it cannot say \"no relation\"; give a threshold"
+        );
+        for TypeRule { relation, .. } in given {
+            let known = labels.names().iter().any(|label| reading(label).0 == relation);
+            ensure!(known, InvalidArgument, "the engine has no relation {relation:?}");
+        }
+        let rule = |rule: &TypeRule| {
+            (rule.relation.clone(), [&rule.head, &rule.tail].map(|kind| canonical_type(kind)))
+        };
+        Ok(Self {
+            labels,
+            schema: engine.schema()?,
+            given: given.iter().map(rule).collect(),
+            possible: HashMap::new(),
+        })
+    }
+
+    pub fn worth_asking(&mut self, head: &Mention, tail: &Mention) -> bool {
+        if self.schema.head_first && head.span > tail.span {
+            return false;
+        }
+        let kinds = [head.kind.clone(), tail.kind.clone()];
+        if let Some(&possible) = self.possible.get(&kinds) {
+            return possible;
+        }
+        let mut relations = self
+            .labels
+            .names()
+            .iter()
+            .filter(|label| Some(label.as_str()) != self.labels.negative_name());
+        let possible = relations.any(|label| self.allows(label, head, tail));
+        *self.possible.entry(kinds).or_insert(possible)
+    }
+
+    pub fn allows(&self, label: &str, head: &Mention, tail: &Mention) -> bool {
+        let mut types =
+            [head, tail].map(|mention| mention.kind.as_deref().and_then(canonical_type));
+        let (relation, swapped) = reading(label);
+        let mut rules = self.given.iter().filter(|(ruled, _)| ruled == relation).peekable();
+        if rules.peek().is_none() {
+            return self.schema.allows(label, &types);
+        }
+        if swapped {
+            types.reverse();
+        }
+        rules.any(|(_, allowed)| types_agree(allowed, &types))
+    }
+}

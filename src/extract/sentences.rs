@@ -1,0 +1,267 @@
+//! Documents to sentences, each with its entities.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::NameList;
+use crate::error::{Result, ensure};
+use crate::model::Recognizer;
+use crate::runtime::Cancel;
+use crate::text::{Document, DocumentId, EntityMention, Location, MAX_TEXT_BYTES, Notice, Span};
+
+/// A longer run of text with no sentence end is cut at a space.
+pub const MAX_SENTENCE_BYTES: usize = 4096;
+
+/// The longest mention of an entity.
+pub const MAX_MENTION_BYTES: usize = 1024;
+
+/// Text is segmented this much at a time, so that time and memory follow its length.
+const BLOCK_BYTES: usize = 8 * MAX_SENTENCE_BYTES;
+
+/// Sentences that wait so that the recogniser gets a batch.
+const RECOGNISED_TOGETHER: usize = 256;
+
+/// How to find the entities of documents that do not bring their own.
+#[non_exhaustive]
+pub enum EntityFinder {
+    /// By their names.
+    Names(NameList),
+    /// With a token-classification model.
+    Recognizer(Box<Recognizer>),
+}
+
+pub(super) struct Sentence {
+    pub document: DocumentId,
+    pub text: Arc<str>,
+    /// Where it starts in its document, in bytes and in code points.
+    start: (usize, usize),
+    /// In text order, with spans into `text`.
+    pub mentions: Vec<Mention>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Mention {
+    pub span: Span,
+    pub id: Arc<str>,
+    pub kind: Option<Arc<str>>,
+}
+
+impl Sentence {
+    /// Where a span of the sentence stands in its document.
+    pub fn locate(&self, span: Span) -> Location {
+        let first = self.start.1 + self.text[..span.start].chars().count();
+        Location {
+            bytes: (self.start.0 + span.start..self.start.0 + span.end).into(),
+            code_points: first..first + self.text[span.range()].chars().count(),
+        }
+    }
+
+    pub fn location(&self) -> Location {
+        self.locate((0..self.text.len()).into())
+    }
+
+    fn set_mentions(&mut self, found: impl IntoIterator<Item = EntityMention>) {
+        let name = |span: Span| {
+            self.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ").into()
+        };
+        let mention = |EntityMention { span, id, kind }| Mention {
+            span,
+            id: id.unwrap_or_else(|| name(span)),
+            kind,
+        };
+        self.mentions = found.into_iter().map(mention).collect();
+        self.mentions.sort();
+        self.mentions.dedup();
+    }
+}
+
+/// The document being read.
+struct Open {
+    id: DocumentId,
+    /// What is not yet cut into sentences.
+    rest: String,
+    /// Where `rest` starts, in bytes and in code points.
+    start: (usize, usize),
+    /// The caller's mentions in `rest`, in text order, with spans into the whole document.
+    given: VecDeque<EntityMention>,
+    brings_mentions: bool,
+}
+
+pub(super) struct Reader<'a> {
+    finder: Option<&'a EntityFinder>,
+    split: bool,
+    documents: usize,
+    open: Option<Open>,
+    /// Each with whether the recogniser is still to see it.
+    waiting: Vec<(Sentence, bool)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(finder: Option<&'a EntityFinder>, split: bool) -> Self {
+        Self { finder, split, documents: 0, open: None, waiting: Vec::new() }
+    }
+
+    /// Takes in a document or a part of one. A part that is refused, or could not be read, ends its
+    /// document.
+    pub fn push(&mut self, part: Result<Document>) -> Option<Notice> {
+        let mut open = self.open.take().unwrap_or_else(|| {
+            self.documents += 1;
+            let name = part.as_ref().map_or("", |part| &part.id).into();
+            let id = DocumentId { number: self.documents - 1, name };
+            Open {
+                id,
+                rest: String::new(),
+                start: (0, 0),
+                given: VecDeque::new(),
+                brings_mentions: false,
+            }
+        });
+        let part = match part.and_then(|part| self.check(&open, &part).map(|()| part)) {
+            Ok(part) => part,
+            Err(error) => return Some(Notice { document: open.id, sentence: None, error }),
+        };
+        let Document { text, mut mentions, continues, .. } = part;
+        let offset = open.start.0 + open.rest.len();
+        mentions.sort();
+        open.brings_mentions |= !mentions.is_empty();
+        open.given.extend(mentions.into_iter().map(|mention| moved(mention, |at| at + offset)));
+        open.rest.push_str(&text);
+        self.cut(&mut open, continues);
+        self.open = continues.then_some(open);
+        None
+    }
+
+    /// The sentences so far that have two entities or more. Unless this is the `last` call, some may
+    /// be held back.
+    pub fn sentences(&mut self, last: bool, cancel: &Cancel) -> Result<Vec<Arc<Sentence>>> {
+        cancel.check()?;
+        if let Some(mut open) = self.open.take_if(|_| last) {
+            self.cut(&mut open, false);
+        }
+        if let Some(EntityFinder::Recognizer(recognizer)) = self.finder {
+            if self.waiting.len() < RECOGNISED_TOGETHER && !last {
+                return Ok(Vec::new());
+            }
+            let unseen: Vec<_> = self
+                .waiting
+                .iter_mut()
+                .filter_map(|(sentence, unseen)| unseen.then_some(sentence))
+                .collect();
+            let found = recognizer
+                .find(&unseen.iter().map(|sentence| &*sentence.text).collect::<Vec<_>>(), cancel)?;
+            unseen
+                .into_iter()
+                .zip(found)
+                .for_each(|(sentence, found)| sentence.set_mentions(found));
+        }
+        let sentences = self.waiting.drain(..).map(|(sentence, _)| sentence);
+        Ok(sentences.filter(|sentence| sentence.mentions.len() > 1).map(Arc::new).collect())
+    }
+
+    fn check(&self, open: &Open, part: &Document) -> Result<()> {
+        let whole = open.rest.len() + part.text.len();
+        ensure!(
+            self.split || whole <= MAX_TEXT_BYTES,
+            Limit,
+            "a text that is not split has at most {MAX_TEXT_BYTES} bytes"
+        );
+        for (number, EntityMention { span, .. }) in part.mentions.iter().enumerate() {
+            span.check(&part.text)
+                .map_err(|error| error.within(format_args!("entity {number}")))?;
+            ensure!(
+                span.range().len() <= MAX_MENTION_BYTES,
+                Limit,
+                "entity {number} is over {MAX_MENTION_BYTES} bytes"
+            );
+        }
+        Ok(())
+    }
+
+    /// Cuts whole blocks only, so that where a document's parts end changes nothing.
+    fn cut(&mut self, open: &mut Open, continues: bool) {
+        let (text, mut done) = (std::mem::take(&mut open.rest), 0);
+        let block_bytes = if self.split { BLOCK_BYTES } else { usize::MAX };
+        while done < text.len() && (!continues || text.len() - done > block_bytes) {
+            let rest = &text[done..];
+            let block = &rest[..rest.floor_char_boundary(block_bytes)];
+            done += self.cut_block(open, block, block.len() == rest.len());
+        }
+        open.rest = text[done..].to_owned();
+    }
+
+    /// Gives the bytes used. The block's end is left for the next, unless it is the `last`.
+    fn cut_block(&mut self, open: &mut Open, block: &str, last: bool) -> usize {
+        let offset = open.start.0;
+        let found: Vec<_> = match self.finder {
+            Some(EntityFinder::Names(names)) if !open.brings_mentions => names.find(block),
+            _ => (open.given.iter().take_while(|mention| mention.span.end <= offset + block.len()))
+                .map(|mention| moved(mention.clone(), |at| at - offset))
+                .collect(),
+        };
+        let mut ends = if self.split { sentence_ends(block, &found) } else { vec![block.len()] };
+        if !last {
+            ends.truncate(
+                ends.partition_point(|&end| end <= block.len() - MAX_SENTENCE_BYTES).max(1),
+            );
+        }
+
+        let (mut found, mut start) = (found.into_iter().peekable(), 0);
+        for end in ends {
+            let own: Vec<_> =
+                std::iter::from_fn(|| found.next_if(|mention| mention.span.start < end)).collect();
+            // White space at either end goes, unless a mention claims it.
+            let trimmed = end - block[start..end].trim_start().len();
+            let first = own.first().map_or(trimmed, |mention| mention.span.start.min(trimmed));
+            let until = own
+                .iter()
+                .map(|mention| mention.span.end)
+                .fold(first + block[first..end].trim_end().len(), usize::max);
+            let unseen =
+                matches!(self.finder, Some(EntityFinder::Recognizer(_))) && !open.brings_mentions;
+            if first < until && (unseen || own.len() > 1) {
+                let place = (offset + first, open.start.1 + block[start..first].chars().count());
+                let mut sentence = Sentence {
+                    document: open.id.clone(),
+                    text: block[first..until].into(),
+                    start: place,
+                    mentions: Vec::new(),
+                };
+                sentence
+                    .set_mentions(own.into_iter().map(|mention| moved(mention, |at| at - first)));
+                self.waiting.push((sentence, unseen));
+            }
+            open.start = (offset + end, open.start.1 + block[start..end].chars().count());
+            start = end;
+        }
+        while open.given.pop_front_if(|mention| mention.span.start < open.start.0).is_some() {}
+        start
+    }
+}
+
+fn moved(mention: EntityMention, by: impl Fn(usize) -> usize) -> EntityMention {
+    EntityMention { span: (by(mention.span.start)..by(mention.span.end)).into(), ..mention }
+}
+
+/// Where each sentence ends; the last end is the text's. None ends inside one of `mentions`.
+fn sentence_ends(text: &str, mentions: &[EntityMention]) -> Vec<usize> {
+    let boundaries = sentencex::get_sentence_boundaries("en", text);
+    let mut ends = Vec::new();
+    for end in boundaries.iter().map(|boundary| boundary.end_byte).chain([text.len()]) {
+        let mut start = ends.last().copied().unwrap_or(0);
+        while end > start + MAX_SENTENCE_BYTES {
+            let piece = &text[start..text.floor_char_boundary(start + MAX_SENTENCE_BYTES)];
+            start +=
+                piece.rfind(char::is_whitespace).filter(|&space| space > 0).unwrap_or(piece.len());
+            ends.push(start);
+        }
+        ends.extend((end > start).then_some(end));
+    }
+    let (mut mentions, mut covered) = (mentions.iter().peekable(), 0);
+    ends.retain(|&end| {
+        while let Some(mention) = mentions.next_if(|mention| mention.span.start < end) {
+            covered = covered.max(mention.span.end);
+        }
+        covered <= end
+    });
+    ends
+}

@@ -1,0 +1,96 @@
+//! Ways to find entities in raw text.
+
+use std::ffi::c_char;
+
+use super::engine::{RelataOpenOptions, read_path};
+use super::error::{RelataError, RelataStatus};
+use super::guard;
+use super::input::RelataText;
+use super::pointers::{free, handle, output, slice};
+use crate::error::{Result, ensure};
+use crate::extract::{EntityFinder, NameList};
+use crate::formats::NamedEntity;
+use crate::model::Recognizer;
+
+/// A name list or an entity recogniser.
+pub struct RelataFinder(pub(super) EntityFinder);
+
+/// One name of an entity. Give an alias as another entry with the same id.
+#[repr(C)]
+pub struct RelataName {
+    /// What to look for.
+    pub name: RelataText,
+    /// What identifies the entity; if empty, the name.
+    pub id: RelataText,
+    /// Its type; empty if unknown.
+    pub kind: RelataText,
+}
+
+/// Names match in any letter case.
+pub const RELATA_NAMES_IGNORE_CASE: u64 = 1;
+
+impl RelataName {
+    unsafe fn read(&self) -> Result<NamedEntity> {
+        // SAFETY: the header's contract.
+        unsafe {
+            let name = self.name.read("name")?.to_owned();
+            let id = self.id.read_optional("id")?.unwrap_or_else(|| name.clone());
+            Ok(NamedEntity { id, kind: self.kind.read_optional("kind")?, names: vec![name] })
+        }
+    }
+}
+
+/// Finds `count` names as whole words, the longest first. `flags` is 0 or
+/// `RELATA_NAMES_IGNORE_CASE`. Free `*out` with `relata_finder_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_finder_from_names(
+    names: *const RelataName,
+    count: usize,
+    flags: u64,
+    out: *mut *mut RelataFinder,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let out = output(out, "out")?;
+            ensure!(
+                flags & !RELATA_NAMES_IGNORE_CASE == 0,
+                InvalidArgument,
+                "unknown flags {flags:#x}"
+            );
+            let entities = slice(names, count, "names")?.iter().map(|name| name.read());
+            let names = NameList::new(&entities.collect::<Result<Vec<_>>>()?, flags != 0)?;
+            out.write(handle(RelataFinder(EntityFinder::Names(names))));
+            Ok(())
+        })
+    }
+}
+
+/// Finds entities with the BERT token-classification checkpoint in the folder at `path`. Of
+/// `options`, which may be null, only the device counts. Free `*out` with `relata_finder_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_finder_open_recognizer(
+    path: *const c_char,
+    path_length: usize,
+    options: *const RelataOpenOptions,
+    out: *mut *mut RelataFinder,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let (out, device) = (output(out, "out")?, RelataOpenOptions::options(options)?.device);
+            let recognizer = Recognizer::open(read_path(path, path_length)?, device)?;
+            out.write(handle(RelataFinder(EntityFinder::Recognizer(Box::new(recognizer)))));
+            Ok(())
+        })
+    }
+}
+
+/// Frees a finder.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_finder_free(finder: *mut RelataFinder) {
+    // SAFETY: the header's contract.
+    unsafe { free(finder) }
+}

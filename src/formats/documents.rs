@@ -1,0 +1,109 @@
+//! Raw text: plain files, a document a line, or JSON lines that may bring their entities.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::lines::{Lines, open_text};
+use super::opennre::{name_of, parse_json};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::text::{Document, EntityMention, Span};
+
+/// A plain file is read this much at a time.
+const PART_BYTES: u64 = 256 << 10;
+
+/// How a file holds its documents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DocumentLayout {
+    /// The whole file is one.
+    Text,
+    /// Each line is one.
+    Lines,
+    /// Each line is a JSON object with `text`, and perhaps `id` and `entities`.
+    Json,
+}
+
+impl DocumentLayout {
+    /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, gzipped or not; otherwise text.
+    pub fn of(path: &Path) -> Self {
+        let name = path.to_string_lossy().to_lowercase();
+        let is_json = [".jsonl", ".ndjson", ".json"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
+        if is_json { Self::Json } else { Self::Text }
+    }
+}
+
+#[derive(Deserialize)]
+struct Line {
+    id: Option<Value>,
+    text: String,
+    #[serde(default)]
+    entities: Vec<Entity>,
+}
+
+#[derive(Deserialize)]
+struct Entity {
+    id: Option<Value>,
+    pos: [usize; 2],
+    #[serde(rename = "type")]
+    kind: Option<Value>,
+}
+
+/// Streams the documents of a file; `-` is standard input. A bad line is an error in its place.
+pub fn read_documents(path: &Path, layout: DocumentLayout) -> Result<Box<dyn Iterator<Item = Result<Document>> + Send>> {
+    if layout == DocumentLayout::Text {
+        return Ok(Box::new(parts(path)?));
+    }
+    Ok(Box::new(Lines::open(path)?.map(move |(origin, line)| {
+        let id = origin.to_string();
+        let document = line.and_then(|text| match layout {
+            DocumentLayout::Json => parse(&text, id),
+            _ => Ok(Document { id, text, ..Document::default() }),
+        });
+        document.map_err(|error| error.within(origin))
+    })))
+}
+
+fn parse(line: &str, place: String) -> Result<Document> {
+    let Line { id, text, entities } = parse_json(line)?;
+    let starts: Vec<usize> = match entities.is_empty() {
+        true => Vec::new(),
+        false => text.char_indices().map(|(at, _)| at).chain([text.len()]).collect(),
+    };
+    let mention = |Entity { id, pos: [start, end], kind }| {
+        Ok(EntityMention {
+            span: Span::from_starts(&starts, start..end)?,
+            id: name_of(id, "id")?.map(Arc::from),
+            kind: name_of(kind, "type")?.map(Arc::from),
+        })
+    };
+    let mentions = entities.into_iter().map(mention).collect::<Result<_>>()?;
+    Ok(Document { id: name_of(id, "id")?.unwrap_or(place), text, mentions, continues: false })
+}
+
+/// One document, in parts that end between characters. An error comes after the last good part.
+fn parts(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
+    let (name, mut reader) = open_text(path)?;
+    let (mut bytes, mut line, mut failed, mut ended) = (Vec::new(), 1, None, false);
+    Ok(std::iter::from_fn(move || {
+        if ended {
+            return failed.take().map(Err);
+        }
+        let read = reader.by_ref().take(PART_BYTES).read_to_end(&mut bytes);
+        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
+        bytes.drain(..text.len());
+        line += text.matches('\n').count();
+        ended = read.as_ref().is_ok_and(|&length| length < PART_BYTES as usize);
+        // Up to three bytes may be the start of a character that the next part completes.
+        let broken = bytes.len() > if ended { 0 } else { 3 };
+        failed = match read {
+            Err(cause) => Some(Error::new(ErrorKind::Io, cause)),
+            Ok(_) => broken.then(|| error!(InvalidInput, "not valid UTF-8, so the rest is not read; save the file as UTF-8")),
+        }
+        .map(|error| error.within(format_args!("{name}:{line}")));
+        ended |= failed.is_some();
+        Some(Ok(Document { id: name.to_string(), text, mentions: Vec::new(), continues: !ended }))
+    }))
+}

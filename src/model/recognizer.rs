@@ -1,0 +1,168 @@
+//! Named entities from a BERT token-classification checkpoint, on our own encoder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Pretrained;
+use super::files::read_json;
+use super::layout::linear;
+use super::vocabulary::{Piece, Vocabulary};
+use crate::backend::{
+    self, Backend, Device, Head, Linear, Network, Sentence, Tensor, Weights, split_by_size,
+};
+use crate::error::{Result, ensure, error};
+use crate::runtime::{Cancel, Owned, on_pool};
+use crate::text::{EntityMention, Prediction, Span};
+
+/// Tokens whose hidden states are held at one time.
+const BATCH_TOKENS: usize = 8192;
+
+/// Finds entities as the `transformers` pipeline does with `aggregation_strategy="first"`: a word
+/// takes the tag of its first piece.
+pub struct Recognizer {
+    backend: Owned<Box<dyn Backend>>,
+    vocabulary: Vocabulary,
+    /// `[CLS]` and `[SEP]`.
+    frame: [u32; 2],
+    /// The most pieces between them.
+    window: usize,
+    classifier: Linear<Tensor>,
+    tags: Vec<Tag>,
+}
+
+struct Tag {
+    /// `None` for `O`.
+    kind: Option<Arc<str>>,
+    begins: bool,
+}
+
+/// As much of a text as the encoder takes at once.
+struct Window {
+    text: usize,
+    pieces: Vec<Piece>,
+}
+
+impl Recognizer {
+    /// Loads a checkpoint in Hugging Face's layout, with BIO tags in its `id2label`.
+    pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
+        let folder = folder.as_ref();
+        on_pool(|| {
+            let Pretrained { architecture, vocabulary, encoder, .. } = Pretrained::read(folder)?;
+            let (tags, hidden) = (read_tags(&folder.join("config.json"))?, architecture.hidden);
+            let classifier =
+                Pretrained::read_layer(folder, &linear("classifier", tags.len(), hidden))?;
+            ensure!(architecture.positions > 2, Unsupported, "the encoder has no room for text");
+            // Only the hidden states are wanted, so the relation head is blank.
+            let blank = |outputs| Linear {
+                weight: Tensor::zeros(outputs, hidden),
+                bias: Tensor::zeros(1, outputs),
+            };
+            let weights = Weights {
+                encoder,
+                head: Head { project: blank(hidden), merge: None, queries: blank(1) },
+            };
+            let network = Network {
+                architecture,
+                max_tokens: BATCH_TOKENS.max(architecture.positions),
+                fusion: None,
+                weights,
+            };
+            Ok(Self {
+                frame: vocabulary.frame()?,
+                backend: Owned::new(backend::open(device, network)?.0),
+                window: architecture.positions - 2,
+                vocabulary,
+                classifier,
+                tags,
+            })
+        })
+    }
+
+    /// The entities of each text, with their types.
+    pub fn find(&self, texts: &[&str], cancel: &Cancel) -> Result<Vec<Vec<EntityMention>>> {
+        let backend = self.backend.get()?;
+        on_pool(|| {
+            let windows: Vec<_> = texts
+                .par_iter()
+                .enumerate()
+                .map(|(at, text)| self.windows(at, text))
+                .collect::<Result<_>>()?;
+            let windows: Vec<_> = windows.into_iter().flatten().collect();
+            let mut found = vec![Vec::new(); texts.len()];
+            for batch in split_by_size(&windows, BATCH_TOKENS, |window| window.pieces.len()) {
+                let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
+                let states = backend.hidden_states(&sentences, cancel)?;
+                super::bag::check_finite(&states)?;
+                let mut rows = states.chunks(self.classifier.weight.columns);
+                for window in batch {
+                    let rows: Vec<_> = rows.by_ref().take(window.pieces.len() + 2).collect();
+                    found[window.text].extend(self.group(&window.pieces, &rows[1..]));
+                }
+            }
+            Ok(found)
+        })
+    }
+
+    /// Cuts between words, unless one word fills a window.
+    fn windows(&self, text: usize, words: &str) -> Result<Vec<Window>> {
+        let pieces = self.vocabulary.pieces(words)?;
+        let words: Vec<_> = pieces
+            .chunk_by(|a, b| a.word == b.word)
+            .flat_map(|word| word.chunks(self.window))
+            .collect();
+        let runs = split_by_size(&words, self.window, |word| word.len());
+        Ok(runs.into_iter().map(|run| Window { text, pieces: run.concat() }).collect())
+    }
+
+    fn framed(&self, window: &Window) -> Sentence {
+        let ids = window.pieces.iter().map(|piece| piece.id);
+        Sentence {
+            ids: [self.frame[0]].into_iter().chain(ids).chain([self.frame[1]]).collect(),
+            pooled: vec![0],
+        }
+    }
+
+    fn group(&self, pieces: &[Piece], states: &[&[f32]]) -> Vec<EntityMention> {
+        let (mut mentions, mut open, mut first) = (Vec::<EntityMention>::new(), &None, 0);
+        for word in pieces.chunk_by(|a, b| a.word == b.word) {
+            let Tag { kind, begins } = self.tag(states[first]);
+            let span = Span { start: word[0].span.start, end: word[word.len() - 1].span.end };
+            match mentions.last_mut() {
+                _ if kind.is_none() => {}
+                Some(last) if kind == open && !begins => last.span.end = span.end,
+                _ => mentions.push(EntityMention { span, id: None, kind: kind.clone() }),
+            }
+            (open, first) = (kind, first + word.len());
+        }
+        mentions
+    }
+
+    fn tag(&self, state: &[f32]) -> &Tag {
+        let Linear { weight, bias } = &self.classifier;
+        let logit = |tag| {
+            bias.values[tag] + weight.row(tag).iter().zip(state).map(|(a, b)| a * b).sum::<f32>()
+        };
+        let logits: Vec<_> = (0..self.tags.len()).map(logit).collect();
+        &self.tags[Prediction::highest(&logits).expect("there are tags")]
+    }
+}
+
+fn read_tags(config: &Path) -> Result<Vec<Tag>> {
+    let names = read_json(config)?["id2label"].take();
+    let tag = |name: &str| {
+        let kind = name.strip_prefix("B-").or(name.strip_prefix("I-")).unwrap_or(name);
+        Tag { kind: (name != "O").then(|| kind.into()), begins: name.starts_with("B-") }
+    };
+    let tags: Vec<_> =
+        (0..).map_while(|number: usize| names[number.to_string()].as_str().map(tag)).collect();
+    match tags.iter().any(|tag| tag.kind.is_none()) {
+        true => Ok(tags),
+        false => Err(error!(
+            Unsupported,
+            "{}: `id2label` has no tag O, so this is no entity recogniser",
+            config.display()
+        )),
+    }
+}
