@@ -105,6 +105,39 @@ fn index_then_correct_relabel_and_delete() {
 }
 
 #[test]
+fn label_then_index_then_extract() {
+    let folder = workspace(
+        "Ana founded Acme.\nLee founded Initech.\nLee visited Acme.\nAna visited Initech.\n",
+    );
+    let put = |name, text| fs::write(folder.path().join(name), text).unwrap();
+    put("kb.csv", "head,relation,tail\nAna,founder,Acme\nLee,founder,Initech\n");
+    put("new.txt", "Zoe visited Acme. Zoe founded Globex.");
+    put("names.txt", "Zoe\nAcme\nGlobex\n");
+    let labelled =
+        relata(&folder, "label --kb kb.csv data --out split --test-share 0 --negatives 3");
+    assert!(labelled.errors.contains("train.jsonl: 8 rows"), "{}", labelled.errors);
+    assert!(relata(&folder, "label --kb kb.csv data --out split").errors.contains("exists"));
+    assert_eq!(relata(&folder, "index split/train.jsonl --out index").status, 0);
+
+    let extracted = relata(&folder, "extract index new.txt --entities names.txt --format ntriples");
+    assert_eq!(
+        extracted.out,
+        "<urn:relata:entity:Zoe> <urn:relata:relation:founder> <urn:relata:entity:Globex> .\n"
+    );
+    assert!(relata(&folder, "extract index new.txt").errors.contains("--entities"));
+    let missing = relata(&folder, "extract index gone.txt new.txt --entities names.txt");
+    assert!(
+        missing.status == 1
+            && missing.errors.contains("gone.txt: No such file")
+            && lines(&missing).len() == 1
+    );
+    assert_eq!(
+        lines(&relata(&folder, "predict tiny split/train.jsonl --index index --sure 0.1"))[0]["engine"],
+        "index"
+    );
+}
+
+#[test]
 fn offsets_come_back_in_the_files_unit() {
     let text = json!({"text": "😀 Zoë joined Acme", "h": {"pos": [2, 5]}, "t": {"pos": [13, 17]}});
     let words = json!({"token": ["😀", "Zoë", "joined", "Acme"], "h": {"pos": [1, 2]}, "t": {"pos": [3, 4]}});

@@ -8,6 +8,7 @@ mod checkpoint_cases;
 mod command;
 mod corpus;
 mod engine;
+mod extraction;
 mod header;
 mod reference;
 mod scoring_cases;

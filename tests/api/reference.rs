@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use relata::formats::read_bags;
 use relata::metrics::semeval_f1;
-use relata::model::VectorBag;
+use relata::model::{Recognizer, VectorBag};
 use relata::text::{Merge, Place};
 use relata::{Cancel, Device, Model};
 use safetensors::SafeTensors;
@@ -120,6 +120,25 @@ fn real_encoders_match_transformers() {
             assert!(error < 1e-4);
         }
     }
+}
+
+#[test]
+#[ignore = "needs PyTorch and a real checkpoint: run `make test-encoders`"]
+fn the_recognizer_matches_the_transformers_pipeline() {
+    type Entities = Vec<(usize, usize, String)>;
+    let folder = folder_in("RELATA_RECOGNIZER");
+    let cases: Vec<(String, Entities)> =
+        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    let texts: Vec<_> = cases.iter().map(|(text, _)| text.as_str()).collect();
+    let found =
+        Recognizer::open(folder, Device::Cpu).unwrap().find(&texts, &Cancel::new()).unwrap();
+    for (found, (text, expected)) in found.iter().zip(&cases) {
+        let found = found.iter().map(|mention| {
+            (mention.span.start, mention.span.end, mention.kind.as_deref().unwrap().to_owned())
+        });
+        assert_eq!(found.collect::<Entities>(), *expected, "{text}");
+    }
+    println!("{} entities in {} texts match", found.concat().len(), texts.len());
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn run(
 #[test]
 fn it_learns_bags_and_keeps_the_best_epoch() {
     let (out, mut options, mut aucs) = (TempDir::new().unwrap(), options(16), Vec::new());
-    options.validation = Some(0.25);
+    options.validation = Some(0.375);
     let record = |progress| {
         aucs.extend(if let Progress::Epoch { validation_auc, .. } = progress {
             validation_auc
@@ -67,8 +67,9 @@ fn it_learns_bags_and_keeps_the_best_epoch() {
     let record = manifest.training.as_ref().unwrap();
     assert_eq!(
         (record.examples, record.validation_examples, manifest.schema.head_first),
-        (90, 30, true)
+        (75, 45, true)
     );
+    assert!(manifest.thresholds.is_some());
     assert!(record.validation_auc.unwrap() > 95.0 && aucs[0] < 90.0, "{aucs:?}");
     assert_eq!(record.validation_auc, Some(aucs[record.best_epoch - 1]));
 
