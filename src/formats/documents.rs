@@ -7,8 +7,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::lines::{Lines, open_text};
-use super::opennre::{name_of, parse_json};
+use super::input::{Input, has_ending};
+use super::json::{self, name_of};
+use super::lines::Lines;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::text::{Document, EntityMention, Span};
 
@@ -29,8 +30,7 @@ pub enum DocumentLayout {
 impl DocumentLayout {
     /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, gzipped or not; otherwise text.
     pub fn of(path: &Path) -> Self {
-        let name = path.to_string_lossy().to_lowercase();
-        let is_json = [".jsonl", ".ndjson", ".json"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
+        let is_json = ["jsonl", "ndjson", "json"].iter().any(|ending| has_ending(&path.to_string_lossy(), ending));
         if is_json { Self::Json } else { Self::Text }
     }
 }
@@ -67,7 +67,7 @@ pub fn read_documents(path: &Path, layout: DocumentLayout) -> Result<Box<dyn Ite
 }
 
 fn parse(line: &str, place: String) -> Result<Document> {
-    let Line { id, text, entities } = parse_json(line)?;
+    let Line { id, text, entities } = json::parse(line)?;
     let starts: Vec<usize> = match entities.is_empty() {
         true => Vec::new(),
         false => text.char_indices().map(|(at, _)| at).chain([text.len()]).collect(),
@@ -85,7 +85,7 @@ fn parse(line: &str, place: String) -> Result<Document> {
 
 /// One document, in parts that end between characters. An error comes after the last good part.
 fn parts(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
-    let (name, mut reader) = open_text(path)?;
+    let Input { file: name, bytes: mut reader } = Input::open(path)?;
     let (mut bytes, mut line, mut failed, mut ended) = (Vec::new(), 1, None, false);
     Ok(std::iter::from_fn(move || {
         if ended {
