@@ -13,7 +13,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     arguments.score(|scored| {
         let line = match &scored {
             Ok((bag, prediction)) => prediction_json(bag, prediction),
-            Err(error) => json!({"error": error.to_string()}),
+            Err(error) => json!({"error": error.to_string()}).to_string(),
         };
         bad.keep(scored);
         Ok(writeln!(out, "{line}")?)
