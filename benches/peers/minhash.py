@@ -9,11 +9,13 @@ from text and ends with a vote. Every figure is the best of five runs.
 
 import argparse
 import json
+import multiprocessing
 import os
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 os.environ["RAYON_NUM_THREADS"] = "1"
@@ -47,15 +49,10 @@ def time_rensa(train: list[list[str]], test: list[list[str]]) -> tuple[float, fl
         signature.update(grams)
         return signature
 
-    def insert() -> None:
-        for key, grams in enumerate(train):
-            index.insert(key, sign(grams))
-
-    def query() -> None:
-        for grams in test:
-            index.query(sign(grams))
-
-    return seconds(insert), seconds(query)
+    return (
+        seconds(lambda: [index.insert(key, sign(grams)) for key, grams in enumerate(train)]),
+        seconds(lambda: [index.query(sign(grams)) for grams in test]),
+    )
 
 
 def time_commands(relata: Path, train: Path, test: Path) -> tuple[float, float]:
@@ -78,7 +75,12 @@ def main() -> None:
     files = data / "semeval/train.jsonl", data / "semeval/test.jsonl"
     train, test = map(quadgram_sets, files)
 
-    runs = [(*time_rensa(train, test), *time_commands(relata, *files)) for _ in range(RUNS)]
+    runs = []
+    for _ in range(RUNS):
+        # A new process each time, as relata has: a second run would find its memory warm.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            peer = process.submit(time_rensa, train, test).result()
+        runs.append((*peer, *time_commands(relata, *files)))
     inserts, queries, index, predict = map(min, zip(*runs, strict=True))
     print(f"rensa, in memory         {inserts:.3f} s + {queries:.3f} s = {inserts + queries:.3f} s")
     print(f"relata index + predict   {index:.3f} s + {predict:.3f} s = {index + predict:.3f} s\n")

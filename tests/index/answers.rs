@@ -101,7 +101,7 @@ fn every_machine_finds_the_same_neighbours_and_scores() {
             record.extend(neighbour.id.bytes().chain(neighbour.similarity.to_le_bytes()));
         }
     }
-    assert_eq!(xxh3_64(&record), 6_107_770_719_493_730_558);
+    assert_eq!(xxh3_64(&record), 7_683_462_129_528_469_220);
 }
 
 #[test]
@@ -228,6 +228,7 @@ fn the_json_names_each_neighbour() {
     std::fs::write(&path, row).unwrap();
     let bag = Bag::from(read_rows(&path).unwrap().next().unwrap().unwrap());
     let json = prediction_json(&bag, &answers(&taught(&five_examples()), &[&bag])[0]);
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     let expected = serde_json::json!({
         "id": "nothing", "relation": "NA", "similarity": 1.0, "examples": 1, "correction": false, "sentence": 0,
     });

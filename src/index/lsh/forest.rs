@@ -86,27 +86,38 @@ impl Forest {
         met.resize(self.bands.len() * 2 * REACH, 0);
         let mut count = 0;
         let per_weight = QUERY_WEIGHT / weights.iter().sum::<u32>() as f32;
-        let row_bits = hasher.later_row_bits() as usize;
+        let gain = |position: i32| 1 + (weights[position as usize] as f32 * per_weight) as u16;
         for (number, rows) in hasher.bands(&signature).enumerate() {
-            // By the number of leading bits that agree.
-            let mut gains = [0_u16; 33];
-            let mut gain = 0;
-            for (row, &position) in rows.iter().enumerate() {
-                gain += 1 + (weights[position as usize] as f32 * per_weight) as u16;
-                gains[FIRST_ROW_BITS as usize + row * row_bits..].fill(gain);
-            }
             let (key, scores, met) = (keys[number], &mut scores[..], &mut met[..]);
-            // Without a branch: whether an entry agrees, or is new, cannot be predicted.
-            for entry in self.bands[number].around(places[number], REACH, spare) {
-                let gain = gains[(entry.key ^ key).leading_zeros() as usize];
+            let mut free_bits = 32 - FIRST_ROW_BITS;
+            let mut entries =
+                agreeing(self.bands[number].around(places[number], REACH, spare), key, free_bits);
+            let first_gain = gain(rows[0]);
+            for entry in entries {
                 let score = scores[entry.node as usize];
+                // Without a branch, because whether a node is new cannot be predicted.
                 met[count] = entry.node;
-                count += usize::from((score == 0) & (gain > 0));
-                scores[entry.node as usize] = score.saturating_add(gain);
+                count += usize::from(score == 0);
+                scores[entry.node as usize] = score.saturating_add(first_gain);
+            }
+            for &row in &rows[1..] {
+                free_bits -= hasher.later_row_bits();
+                entries = agreeing(entries, key, free_bits);
+                let gain = gain(row);
+                for entry in entries {
+                    scores[entry.node as usize] = scores[entry.node as usize].saturating_add(gain);
+                }
             }
         }
         met.truncate(count);
     }
+}
+
+/// Those of the sorted entries that differ from `key` in its low `free_bits` at most.
+fn agreeing(entries: &[Entry], key: u32, free_bits: u32) -> &[Entry] {
+    let (least, most) = (key >> free_bits << free_bits, key | ((1 << free_bits) - 1));
+    &entries[entries.partition_point(|entry| entry.key < least)
+        ..entries.partition_point(|entry| entry.key <= most)]
 }
 
 impl Collisions {

@@ -2,8 +2,8 @@
 
 use crate::index::features::{Description, Feature};
 
-/// A table has this many slots for each feature, so that few features want the same one.
-const SLOTS_PER_FEATURE: usize = 32;
+/// Enough that few of a query's features want the same slot.
+const SLOTS: usize = 4096;
 
 /// Three sums in one integer, so that a comparison is one addition a feature: weight in the low 32
 /// bits, then salience and the salience of wording in 16 each. The limit on features keeps them apart.
@@ -31,14 +31,26 @@ impl Sums {
 }
 
 /// Memory for a [`Probe`]; blank between queries.
-#[derive(Default)]
-pub(super) struct ProbeTable(Vec<(Feature, Sums)>);
+pub(super) struct ProbeTable {
+    features: Box<[Feature; SLOTS]>,
+    sums: Box<[Sums; SLOTS]>,
+}
+
+impl Default for ProbeTable {
+    fn default() -> Self {
+        Self { features: blank(), sums: blank() }
+    }
+}
+
+/// By way of a vector, because the caller's stack may be small.
+fn blank<T: Clone + Default>() -> Box<[T; SLOTS]> {
+    vec![T::default(); SLOTS].try_into().ok().expect("the lengths agree")
+}
 
 /// A query's features, laid out for looking up without a branch.
 pub(super) struct Probe<'a> {
     query: &'a Description,
-    /// A power of two long.
-    slots: &'a mut [(Feature, Sums)],
+    table: &'a mut ProbeTable,
     /// Features whose slot was taken.
     displaced: Vec<(Feature, Sums)>,
     weight: u32,
@@ -46,19 +58,16 @@ pub(super) struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(query: &'a Description, weights: &[u32], table: &'a mut ProbeTable) -> Self {
-        let size = (query.features.len() * SLOTS_PER_FEATURE).next_power_of_two();
-        table.0.resize(size.max(table.0.len()), Default::default());
-        let mut probe =
-            Self { query, slots: &mut table.0[..size], displaced: Vec::new(), weight: 0 };
+        let mut displaced = Vec::new();
         for (&feature, &weight) in query.features.iter().zip(weights) {
-            let sums = Sums::of(feature, weight);
-            probe.weight += sums.weight();
-            match &mut probe.slots[slot(feature, size)] {
-                vacant @ (_, Sums(0)) => *vacant = (feature, sums),
-                _ => probe.displaced.push((feature, sums)),
+            let (slot, sums) = (slot(feature), Sums::of(feature, weight));
+            if table.sums[slot].0 == 0 {
+                (table.features[slot], table.sums[slot]) = (feature, sums);
+            } else {
+                displaced.push((feature, sums));
             }
         }
-        probe
+        Self { query, table, displaced, weight: weights.iter().sum() }
     }
 
     /// Shared weight over the weight of the union, in which the node's other features weigh what
@@ -73,11 +82,11 @@ impl<'a> Probe<'a> {
     fn shared(&self, features: &[Feature]) -> Sums {
         let mut shared = 0;
         for &feature in features {
-            let (held, sums) = self.slots[slot(feature, self.slots.len())];
-            shared += std::hint::select_unpredictable(held == feature, sums.0, 0);
+            let held = self.table.features[slot(feature)] == feature;
+            shared += std::hint::select_unpredictable(held, self.table.sums[slot(feature)].0, 0);
         }
         for (feature, sums) in &self.displaced {
-            shared += if features.binary_search(feature).is_ok() { sums.0 } else { 0 };
+            shared += u64::from(features.binary_search(feature).is_ok()) * sums.0;
         }
         Sums(shared)
     }
@@ -86,12 +95,12 @@ impl<'a> Probe<'a> {
 impl Drop for Probe<'_> {
     fn drop(&mut self) {
         for &feature in &self.query.features {
-            self.slots[slot(feature, self.slots.len())] = Default::default();
+            self.table.sums[slot(feature)] = Sums(0);
         }
     }
 }
 
 /// The low bits of a feature are its class.
-fn slot(feature: Feature, slots: usize) -> usize {
-    (feature.0 >> 3) as usize & (slots - 1)
+fn slot(feature: Feature) -> usize {
+    (feature.0 >> 3) as usize % SLOTS
 }

@@ -1,7 +1,7 @@
 //! What the stored labels say about a query's features.
 //!
-//! Only the query's features are weighed, so a write leaves nothing to recompute. Logarithms come
-//! from `libm`, which rounds alike on every platform.
+//! Only the query's features are weighed, so a write leaves nothing to recompute.
+//! The system's `ln` and `exp` are avoided, because they round differently from one to the next.
 
 use crate::index::FeatureSet;
 use crate::index::features::{Description, Feature};
@@ -49,20 +49,16 @@ impl<'a> Weights<'a> {
     /// being 1. This is naive Bayes, damped because features are far from independent.
     pub fn support(&self, labels: &[LabelId]) -> Vec<f32> {
         let (total, by_label) = (self.statistics.total() as f32, self.statistics.by_label());
-        let mut slots = vec![None; by_label.len()];
-        for (slot, &label) in labels.iter().enumerate() {
-            slots[label as usize] =
-                Some((slot, total / (SUPPORT_SMOOTHING * by_label[label as usize] as f32)));
-        }
-        let mut logs = vec![0.0; labels.len()];
+        let scales: Vec<_> =
+            by_label.iter().map(|&count| total / (SUPPORT_SMOOTHING * count as f32)).collect();
+        let mut logs = vec![0.0; by_label.len()];
         for (feature, tallies) in self.query.features.iter().zip(&self.tallies) {
             for &(label, count) in *tallies {
-                if let Some((slot, scale)) = slots[label as usize] {
-                    logs[slot] +=
-                        feature.salience() as f32 * libm::logf(1.0 + count as f32 * scale);
-                }
+                let ratio = 1.0 + count as f32 * scales[label as usize];
+                logs[label as usize] += feature.salience() as f32 * rough_ln(ratio);
             }
         }
+        let logs: Vec<_> = labels.iter().map(|&label| logs[label as usize]).collect();
         let damping = ((Feature::WORD * self.query.mass) as f32).sqrt();
         let strongest = logs.iter().copied().fold(0.0, f32::max);
         logs.iter().map(|log| libm::expf((log - strongest) / damping)).collect()
@@ -88,6 +84,26 @@ fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics, unseen: 
     let (seen, total) = (seen as f32, total as f32);
     let shift =
         if tallies.is_empty() { unseen } else { excess / (total * (seen + SHIFT_SMOOTHING)) };
-    let rarity = libm::logf(1.0 + total / (seen + 1.0));
+    let rarity = rough_ln(1.0 + total / (seen + 1.0));
     1 + (UNIT * feature.salience() as f32 * (shift + LEAST_SHIFT) * rarity) as u32
+}
+
+/// The logarithm of a number from 1 up, within 0.006: its exponent, plus a parabola through its
+/// mantissa. A query takes hundreds.
+fn rough_ln(value: f32) -> f32 {
+    let bits = value.to_bits();
+    let (exponent, mantissa) = ((bits >> 23) - 127, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
+    (exponent as f32 + mantissa * (1.346 - 0.346 * mantissa)) * std::f32::consts::LN_2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rough_logarithm_keeps_its_bound() {
+        for value in (0..2000).map(|step| 1.01_f32.powi(step)) {
+            assert!((rough_ln(value) - value.ln()).abs() < 0.006, "{value}");
+        }
+    }
 }
