@@ -1,4 +1,7 @@
 //! A prediction as one line of JSON.
+//!
+//! These structs are written straight out: building a tree of values first would take longer than
+//! an index takes to answer.
 
 use serde::{Serialize, Serializer};
 
