@@ -6,7 +6,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::error::{Result, ensure};
-use crate::text::Instance;
+use crate::text::{Entity, Instance, Span};
+
+/// What a reader yields: each row, or the reason why there is none, with its place.
+pub(super) type Entries = Box<dyn Iterator<Item = (Origin, Result<Row>)> + Send>;
 
 /// An instance, and all else that its file says about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,10 +20,70 @@ pub struct Row {
     pub source: Source,
 }
 
+impl Row {
+    pub(super) fn new(
+        text: String,
+        [head, tail]: [Argument; 2],
+        labels: Vec<String>,
+        origin: &Origin,
+    ) -> Result<Self> {
+        let entity = |Argument { span, kind, .. }: &Argument| Entity {
+            span: *span,
+            kind: kind.as_deref().and_then(unless_blank),
+        };
+        let instance = Instance::new(text, entity(&head), entity(&tail))?;
+        let [head, tail] = [head, tail].map(|Argument { span, pos, id, .. }| {
+            let name = instance.text()[span.range()].to_owned();
+            Mention { id: id.unwrap_or_else(|| name.clone()), name, pos }
+        });
+        let source = Source { id: None, head, tail, labels, origin: origin.clone() };
+        Ok(Self { instance, source })
+    }
+
+    pub(super) fn with_id(mut self, id: Option<String>) -> Self {
+        self.source.id = id;
+        self
+    }
+}
+
+/// A head or a tail, as a reader has found it.
+#[derive(Clone, Debug)]
+pub(super) struct Argument {
+    pub span: Span,
+    /// The same stretch in the file's own unit.
+    pub pos: [usize; 2],
+    pub kind: Option<String>,
+    pub id: Option<String>,
+}
+
+impl Argument {
+    pub fn new(span: Span, pos: [usize; 2]) -> Self {
+        Self { span, pos, kind: None, id: None }
+    }
+
+    pub fn at_code_points(text: &str, pos: [usize; 2]) -> Result<Self> {
+        Ok(Self::new(Span::from_code_points(text, pos[0]..pos[1])?, pos))
+    }
+
+    pub fn at_words(words: &[String], pos: [usize; 2]) -> Result<Self> {
+        Ok(Self::new(Span::from_words(words, pos[0]..pos[1])?, pos))
+    }
+
+    /// For formats without offsets, whose positions are given in code points.
+    pub fn at_bytes(text: &str, span: Span) -> Self {
+        Self::new(span, [span.start, span.end].map(|edge| text[..edge].chars().count()))
+    }
+}
+
+/// The trimmed text, if there is any.
+pub(super) fn unless_blank(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
 /// What a file says about an instance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
-    /// The row's own id, if it has one.
+    /// The row's own id, if it has one. Rows made by pairing a text's entities have none.
     pub id: Option<String>,
     /// The head, in the file's terms.
     pub head: Mention,

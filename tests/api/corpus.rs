@@ -2,19 +2,40 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use relata::formats::{MAX_LINE_BYTES, Row, read_bags, read_rows};
+use relata::formats::{MAX_LINE_BYTES, Row, Source, read_bags, read_rows};
 use relata::{ErrorKind, Instance};
 use tempfile::TempDir;
 
 const ROW: &str = r#"{"text": "😀 Zoë joined 東京大学", "h": {"pos": [2, 5]}, "t": {"pos": [13, 17], "id": 7}, "relation": "member"}"#;
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<relata::Result<Row>> {
+/// Calls `read` on a temporary file of that name and content.
+pub fn with_file<T>(name: &str, bytes: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(name), bytes).unwrap();
-    read_rows(&folder.path().join(name)).unwrap().collect()
+    read(&folder.path().join(name))
+}
+
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<relata::Result<Row>> {
+    with_file(name, bytes, |path| read_rows(path).unwrap().collect())
+}
+
+/// A row as `line head>tail labels`, and an error as its message from the line number on.
+pub fn summary(rows: &[relata::Result<Row>]) -> Vec<String> {
+    let one = |row: &relata::Result<Row>| match row {
+        Ok(Row { source: Source { origin, head, tail, labels, .. }, .. }) => {
+            format!("{} {}>{} {}", origin.line, head.name, tail.name, labels.join("+"))
+        }
+        Err(error) => after_file(error),
+    };
+    rows.iter().map(one).collect()
+}
+
+pub fn after_file(error: &relata::Error) -> String {
+    error.to_string().split_once(':').unwrap().1.trim().to_owned()
 }
 
 fn gzip(text: &str) -> Vec<u8> {
@@ -34,6 +55,9 @@ fn every_way_of_saving_gives_the_same_rows() {
         ("words", format!("{words}\n{words}").into_bytes()),
         ("windows", format!("\u{feff}{ROW}\r\n\r\n  \r\n\u{feff}{ROW}").into_bytes()),
         ("utf-16", format!("\u{feff}{two}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("array", format!("[{ROW},{words}]").into_bytes()),
+        ("indented", two.replace("{\"text", "{\n  \"text").into_bytes()),
+        ("gzip without its ending", gzip(&two)),
         ("joined.gz", [gzip(&format!("{ROW}\n")), gzip(ROW)].concat()),
     ] {
         let rows = read(name, bytes);
@@ -77,10 +101,45 @@ fn a_bad_row_names_its_line_and_cause_and_reading_goes_on() {
 
 #[test]
 fn a_cut_off_archive_or_an_endless_line_ends_the_file_with_an_error() {
-    let archive = gzip(&format!("{ROW}\n").repeat(3));
+    let archive = gzip(&format!("{ROW}\n").repeat(3000));
     let last_kind = |name, bytes: &[u8]| read(name, bytes).pop().unwrap().unwrap_err().kind();
     assert_eq!(last_kind("cut.gz", &archive[..archive.len() - 9]), ErrorKind::Io);
-    assert_eq!(last_kind("endless", &vec![b'x'; MAX_LINE_BYTES + 1]), ErrorKind::Limit);
+    let endless = format!("{ROW}\n{}", "x".repeat(MAX_LINE_BYTES + 1));
+    assert_eq!(last_kind("endless", endless.as_bytes()), ErrorKind::Limit);
+}
+
+#[test]
+fn a_file_in_no_known_format_is_one_error() {
+    for (name, content, complaint) in [
+        (
+            "story.txt",
+            "Ana founded Acme.\nShe left.\n",
+            "story.txt: not a corpus in a known format",
+        ),
+        ("sheet.csv", "sentence,who,whom\nAna met Bo,Ana,Bo\n", "found no header with the columns"),
+        ("other.jsonl", "{\"a\": 1}\n{\"a\": 2}\n", "other.jsonl:1: JSON in no known format"),
+        ("other.json", "[\n{\"a\": 1}]", "other.json:2: JSON in no known format"),
+        ("book.xlsx", "PK\x03\x04\0\0", "a workbook as CSV"),
+        ("mac.csv", "text,head,tail\rAna met Bo,Ana,Bo\r", "lone carriage return"),
+    ] {
+        let Err(error) = with_file(name, content, read_rows) else { panic!("{name} was read") };
+        assert!(error.to_string().contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn an_array_gives_each_record_its_line_and_survives_a_bad_one() {
+    let (bad_span, bad_byte) = (ROW.replace("17", "18"), b"{\"text\": \"Zo\xeb\"}");
+    let start = format!("[\n{},\n{bad_span}, ", ROW.replace(", \"", ",\n\""));
+    let rows =
+        read("rows.json", [start.as_bytes(), bad_byte, format!(",\n{ROW}").as_bytes()].concat());
+    let [Ok(first), Err(span), Err(byte), Ok(last), Err(end)] = &rows[..] else {
+        panic!("{rows:?}")
+    };
+    assert_eq!((first.source.origin.line, last.source.origin.line), (2, 8));
+    assert!(span.to_string().contains("rows.json:7: record 2: tail: span"), "{span}");
+    assert!(byte.to_string().contains("rows.json:7: record 3: not valid UTF-8"), "{byte}");
+    assert!(end.to_string().contains("ends before its closing `]`"), "{end}");
 }
 
 #[test]

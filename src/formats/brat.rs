@@ -1,0 +1,190 @@
+//! brat's standoff files: the text in `NAME.txt`, and one annotation a line in `NAME.ann`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::iter::once;
+use std::path::{Path, PathBuf};
+
+use super::Origin;
+use super::annotations::Annotations;
+use super::input::Input;
+use super::lines::Lines;
+use super::locate::check_quotation;
+use super::row::{Argument, Entries};
+use crate::error::{Error, Result, ensure, error};
+
+/// One line of an `.ann` file.
+enum Annotation {
+    Entity(Entity),
+    Relation {
+        label: String,
+        head: String,
+        tail: String,
+    },
+    /// A relation that holds, both ways, between any two of its members.
+    Equivalence {
+        label: String,
+        members: Vec<String>,
+    },
+    /// The span that triggers an event is not an entity.
+    Event {
+        trigger: String,
+    },
+    /// An attribute, a normalisation or a note.
+    Other,
+}
+
+struct Entity {
+    key: String,
+    kind: String,
+    /// Several, if the entity is discontinuous. Never empty.
+    fragments: Vec<[usize; 2]>,
+    quoted: String,
+}
+
+pub(super) fn is_annotation_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ann"))
+}
+
+/// Reads one `.ann` file, or all that are under a folder, in the order of their names.
+pub(super) fn read(path: &Path) -> Result<Entries> {
+    if !path.is_dir() {
+        return document(path);
+    }
+    let mut files = Vec::new();
+    find_annotation_files(path, &mut files)?;
+    ensure!(
+        !files.is_empty(),
+        InvalidInput,
+        "{}: a folder is read as brat documents, and this one has no .ann file",
+        path.display()
+    );
+    files.sort();
+    Ok(Box::new(files.into_iter().flat_map(|file| {
+        document(&file).unwrap_or_else(|error| {
+            Box::new(once((Origin { file: file.to_string_lossy().into(), line: 1 }, Err(error))))
+        })
+    })))
+}
+
+fn find_annotation_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    let failed = |cause| Error::io(folder, cause);
+    for entry in fs::read_dir(folder).map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        // Hidden entries are editors' backups and macOS's `._NAME.ann`.
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        if entry.file_type().map_err(failed)?.is_dir() {
+            find_annotation_files(&entry.path(), files)?;
+        } else if is_annotation_file(&entry.path()) {
+            files.push(entry.path());
+        }
+    }
+    Ok(())
+}
+
+fn document(path: &Path) -> Result<Entries> {
+    let mut annotations = Annotations::default();
+    let (mut entities, mut relations, mut triggers) = (Vec::new(), Vec::new(), HashSet::new());
+    for (origin, line) in Lines::open(path)? {
+        match line.and_then(|line| parse(&line)) {
+            Ok(Annotation::Entity(entity)) => entities.push((origin, entity)),
+            Ok(Annotation::Relation { label, head, tail }) => {
+                relations.push((origin, head, tail, label));
+            }
+            Ok(Annotation::Equivalence { label, members }) => {
+                for head in &members {
+                    for tail in members.iter().filter(|&tail| tail != head) {
+                        relations.push((origin.clone(), head.clone(), tail.clone(), label.clone()));
+                    }
+                }
+            }
+            Ok(Annotation::Event { trigger }) => drop(triggers.insert(trigger)),
+            Ok(Annotation::Other) => {}
+            Err(error) => annotations.add_problem(&origin, error),
+        }
+    }
+
+    let text = as_annotated(Input::open(&path.with_extension("txt"))?.into_string()?, &entities);
+    for (origin, entity) in entities.iter().filter(|(_, entity)| !triggers.contains(&entity.key)) {
+        annotations.add_entity(origin, &entity.key, entity.resolve(&text));
+    }
+    for (origin, head, tail, label) in relations {
+        annotations.add_relation(&origin, [&head, &tail], &[label]);
+    }
+    Ok(annotations.document_rows(text))
+}
+
+/// A checkout on Windows adds carriage returns that the offsets never counted.
+fn as_annotated(text: String, entities: &[(Origin, Entity)]) -> String {
+    if !text.contains('\r') {
+        return text;
+    }
+    let fitting = |text: &str| entities.iter().filter(|(_, e)| e.resolve(text).is_ok()).count();
+    let stripped = text.replace("\r\n", "\n");
+    if fitting(&stripped) >= fitting(&text) { stripped } else { text }
+}
+
+fn parse(line: &str) -> Result<Annotation> {
+    let mut fields = line.trim().splitn(3, '\t');
+    let [key, body, quoted] = [(); 3].map(|()| fields.next().unwrap_or_default().trim());
+    let (kind, rest) = body.split_once(' ').unwrap_or((body, ""));
+    let target = |role: &str| role.rsplit_once(':').map(|(_, key)| key.to_owned());
+    let (annotation, example) = match key.chars().next() {
+        Some('T') => {
+            let entity = fragments(rest).map(|fragments| Entity {
+                key: key.to_owned(),
+                kind: kind.to_owned(),
+                fragments,
+                quoted: quoted.to_owned(),
+            });
+            (entity.map(Annotation::Entity), "T1<TAB>Person 0 3<TAB>Ana")
+        }
+        Some('R') => {
+            let mut roles: Vec<_> = rest.split_whitespace().collect();
+            if roles.first().is_some_and(|role| role.starts_with("Arg2:")) {
+                roles.reverse();
+            }
+            let keys = match roles[..] {
+                [head, tail] => target(head).zip(target(tail)),
+                _ => None,
+            };
+            let label = kind.to_owned();
+            let relation = keys.map(|(head, tail)| Annotation::Relation { label, head, tail });
+            (relation, "R1<TAB>Founded Arg1:T1 Arg2:T2")
+        }
+        Some('*') => {
+            let members: Vec<_> = rest.split_whitespace().map(str::to_owned).collect();
+            let complete = members.len() > 1;
+            let equivalence = Annotation::Equivalence { label: kind.to_owned(), members };
+            (complete.then_some(equivalence), "*<TAB>Alias T1 T2")
+        }
+        Some('E') => (target(kind).map(|trigger| Annotation::Event { trigger }), "E1<TAB>Sale:T3"),
+        Some('A' | 'M' | 'N' | '#') => return Ok(Annotation::Other),
+        _ => (None, "T1<TAB>Person 0 3<TAB>Ana"),
+    };
+    annotation.ok_or_else(|| error!(InvalidInput, "expected an annotation such as `{example}`"))
+}
+
+/// Parses `0 5;10 15`.
+fn fragments(offsets: &str) -> Option<Vec<[usize; 2]>> {
+    let fragment = |offsets: &str| {
+        let (start, end) = offsets.trim().split_once(' ')?;
+        Some([start.parse().ok()?, end.parse().ok()?])
+    };
+    offsets.split(';').map(fragment).collect()
+}
+
+impl Entity {
+    /// A discontinuous entity covers its gaps.
+    fn resolve(&self, text: &str) -> Result<Argument> {
+        let (mut marked, mut whole) = (Vec::new(), self.fragments[0]);
+        for &[start, end] in &self.fragments {
+            marked.push(&text[Argument::at_code_points(text, [start, end])?.span.range()]);
+            whole = [whole[0].min(start), whole[1].max(end)];
+        }
+        check_quotation(&marked.join(" "), &self.quoted)?;
+        Ok(Argument { kind: Some(self.kind.clone()), ..Argument::at_code_points(text, whole)? })
+    }
+}

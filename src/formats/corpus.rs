@@ -1,0 +1,49 @@
+//! Telling a corpus file's format, and handing it to its reader.
+
+use std::path::Path;
+
+use super::input::{Input, first_lines, has_ending};
+use super::lines::Lines;
+use super::objects::Objects;
+use super::row::Entries;
+use super::table::{Header, Table};
+use super::{Row, brat, json, riedel, semeval, spreadsheet};
+use crate::error::{Result, error};
+
+/// Streams the rows of a corpus in any format that `docs/formats.md` lists, plain or gzipped. `-`
+/// is standard input, and a folder holds brat documents.
+///
+/// A row that cannot be used is an error in its place, with its file and line. A file in no known
+/// format is an error at once.
+pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + Send + use<>> {
+    Ok(open(path)?.map(|(origin, row)| row.map_err(|error| error.within(origin))))
+}
+
+fn open(path: &Path) -> Result<Entries> {
+    if path.is_dir() || brat::is_annotation_file(path) {
+        return brat::read(path);
+    }
+    let (input, preview) = Input::open_with_preview(path)?;
+    let any_line = |test: fn(&str) -> bool| first_lines(&preview).any(|(_, line)| test(line));
+    if preview.trim().is_empty() || Objects::begin(&preview) {
+        json::read_objects(input)
+    } else if let Some(header) = Header::find(&input.file, &preview, &spreadsheet::REQUIRED) {
+        Ok(spreadsheet::read(Table::new(input, header)?))
+    } else if any_line(json::begins_object) {
+        json::read_lines(input)
+    } else if any_line(semeval::is_sentence) {
+        Ok(semeval::read(Lines::from(input)))
+    } else if any_line(riedel::is_row) {
+        Ok(riedel::read(Lines::from(input)))
+    } else {
+        let advice = match ["csv", "tsv"].iter().any(|ending| has_ending(&input.file, ending)) {
+            true => "found no header with the columns `text`, `head` and `tail`",
+            false => {
+                "not a corpus in a known format: OpenNRE, TACRED, SpERT or Label Studio JSON, \
+                 SemEval's tagged text, Riedel's TSV, a brat folder or .ann file, or a table \
+                 with the columns `text`, `head` and `tail`"
+            }
+        };
+        Err(error!(InvalidInput, "{}: {advice}", input.file))
+    }
+}

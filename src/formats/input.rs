@@ -1,0 +1,88 @@
+//! A file or standard input, plain or gzipped, as a stream of text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, ErrorKind, Result, ensure, error};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// How much of a file is looked at to tell its format.
+const PREVIEW_BYTES: u64 = 64 << 10;
+
+/// How far into a file its first row or its header may be.
+pub(super) const PREVIEW_ROWS: usize = 30;
+
+/// Bytes that should be UTF-8. Readers check them a row at a time, so that a bad byte costs one row.
+pub(super) struct Input {
+    pub file: Arc<str>,
+    pub bytes: Box<dyn Read + Send>,
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let failed = |cause| Error::io(path, cause);
+        let (file, raw): (_, Box<dyn Read + Send>) = if path == Path::new("-") {
+            ("standard input".into(), Box::new(io::stdin()))
+        } else {
+            (path.to_string_lossy().into(), Box::new(File::open(path).map_err(failed)?))
+        };
+        let mut raw = BufReader::new(raw);
+        let gzipped = raw.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+        let plain: Box<dyn Read + Send> =
+            if gzipped { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        Ok(Self { file, bytes: Box::new(text) })
+    }
+
+    /// Also gives the start of the text, which the stream still holds.
+    pub fn open_with_preview(path: &Path) -> Result<(Self, String)> {
+        let Self { file, mut bytes } = Self::open(path)?;
+        let mut start = Vec::new();
+        let read = bytes.by_ref().take(PREVIEW_BYTES).read_to_end(&mut start);
+        read.map_err(|cause| Error::new(ErrorKind::Io, cause).within(&file))?;
+        let preview = String::from_utf8_lossy(&start).into_owned();
+        ensure!(
+            !preview.contains('\0'),
+            InvalidInput,
+            "{file}: not UTF-8 text; save the file as UTF-8, and a workbook as CSV UTF-8"
+        );
+        ensure!(
+            preview.contains('\n') || !preview.trim_end().contains('\r'),
+            InvalidInput,
+            "{file}: its lines end in a lone carriage return; save it with LF or CRLF line ends"
+        );
+        Ok((Self { file, bytes: Box::new(Cursor::new(start).chain(bytes)) }, preview))
+    }
+
+    /// The whole text.
+    pub fn into_string(mut self) -> Result<String> {
+        let mut bytes = Vec::new();
+        let read = self.bytes.read_to_end(&mut bytes);
+        read.map_err(|cause| Error::new(ErrorKind::Io, cause))
+            .and_then(|_| utf8(bytes))
+            .map_err(|error| error.within(self.file))
+    }
+}
+
+pub(super) fn utf8(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes)
+        .map_err(|_| error!(InvalidInput, "not valid UTF-8; save the file as UTF-8"))
+}
+
+/// The first lines of a preview that are not blank, each with its number.
+pub(super) fn first_lines(preview: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(preview.lines()).filter(|(_, line)| !line.trim().is_empty()).take(PREVIEW_ROWS)
+}
+
+/// Whether the file's name ends in `.{ending}`, in any letter case, with or without `.gz` after it.
+pub(super) fn has_ending(file: &str, ending: &str) -> bool {
+    let name = file.to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').is_some_and(|(_, own)| own == ending)
+}

@@ -1,0 +1,47 @@
+//! Finding entities in a text by their names, and checking offsets against them.
+
+use crate::error::{Result, ensure, error};
+use crate::text::Span;
+
+/// The nearest two occurrences of `head` and `tail` that do not overlap; whole words, if possible.
+pub(super) fn closest_pair(text: &str, head: &str, tail: &str) -> Result<[Span; 2]> {
+    let find = |role: &str, name: &str| -> Result<Vec<Span>> {
+        ensure!(!name.is_empty(), InvalidInput, "the {role} is empty");
+        let spans = text.match_indices(name).map(|(at, _)| Span::from(at..at + name.len()));
+        let spans: Vec<_> = spans.collect();
+        ensure!(!spans.is_empty(), InvalidInput, "the {role} {name:?} is not in the text");
+        Ok(spans)
+    };
+    let (heads, tails) = (find("head", head)?, find("tail", tail)?);
+    let whole = |spans: &[Span]| -> Vec<Span> {
+        spans.iter().copied().filter(|&span| is_whole_word(text, span)).collect()
+    };
+    nearest(&whole(&heads), &whole(&tails)).or_else(|| nearest(&heads, &tails)).ok_or_else(|| {
+        error!(InvalidInput, "the head {head:?} and the tail {tail:?} are only found overlapping")
+    })
+}
+
+fn is_whole_word(text: &str, span: Span) -> bool {
+    let in_word = |character: char| character.is_alphanumeric() || character == '_';
+    !text[..span.start].ends_with(in_word) && !text[span.end..].starts_with(in_word)
+}
+
+/// Both lists are in text order, so each head has two candidates: one before it and one after.
+fn nearest(heads: &[Span], tails: &[Span]) -> Option<[Span; 2]> {
+    let pairs = heads.iter().flat_map(|&head| {
+        let before = tails[..tails.partition_point(|tail| tail.end <= head.start)].last();
+        let after = tails.get(tails.partition_point(|tail| tail.start < head.end));
+        before.into_iter().chain(after).map(move |&tail| [head, tail])
+    });
+    pairs.min_by_key(|[head, tail]| head.start.abs_diff(tail.start))
+}
+
+/// Checks that offsets mark the words that the file quotes beside them, white space aside.
+pub(super) fn check_quotation(marked: &str, quoted: &str) -> Result<()> {
+    ensure!(
+        marked.split_whitespace().eq(quoted.split_whitespace()),
+        InvalidInput,
+        "its offsets mark {marked:?}, not {quoted:?}"
+    );
+    Ok(())
+}

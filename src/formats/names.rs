@@ -1,0 +1,92 @@
+//! Name lists: the entities to look for in a text.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::Origin;
+use super::input::{Input, first_lines, has_ending};
+use super::lines::Lines;
+use super::row::unless_blank;
+use super::table::{Column, Header, Record, Table};
+use crate::error::{Result, ensure, error};
+
+const NAME: Column = &["name", "entity_name"];
+const ID: Column = &["id", "entity_id"];
+const KIND: Column = &["type", "entity_type", "kind"];
+const ALIASES: Column = &["aliases", "alias", "synonyms"];
+
+/// An entity, and what texts call it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedEntity {
+    /// What identifies it; by default its main name.
+    pub id: String,
+    /// Its type, such as `PER`, where the list gives one.
+    pub kind: Option<String>,
+    /// Its main name, then its aliases. Never empty, and none is repeated.
+    pub names: Vec<String>,
+}
+
+/// Reads a name list: a `.txt` file with one name a line, or a table with the column `name` and
+/// optionally `id`, `type` and `aliases`, which `|` separates. Rows with one id are one entity.
+///
+/// Fails on the first bad row, with its file and line.
+pub fn read_names(path: &Path) -> Result<Vec<NamedEntity>> {
+    let (input, preview) = Input::open_with_preview(path)?;
+    // Spreadsheets also save tables as `.txt`, with tabs.
+    let has_columns = first_lines(&preview).any(|(_, line)| line.trim().contains('\t'));
+    if has_ending(&input.file, "txt") && !has_columns {
+        return merge(Lines::from(input).map(|(at, line)| (at, line.map(|line| from_line(&line)))));
+    }
+    let header = Header::find(&input.file, &preview, &[NAME]).ok_or_else(|| {
+        let advice = "a plain list of names belongs in a .txt file, without tabs";
+        error!(InvalidInput, "{}: found no header with the column `name`; {advice}", input.file)
+    })?;
+    merge(Table::new(input, header)?.map(|(at, row)| (at, row.and_then(|row| from_record(&row)))))
+}
+
+fn from_line(line: &str) -> NamedEntity {
+    let name = line.trim_start_matches('\u{feff}').trim().to_owned();
+    NamedEntity { id: name.clone(), kind: None, names: vec![name] }
+}
+
+fn from_record(record: &Record) -> Result<NamedEntity> {
+    let name = record.required(NAME)?;
+    let aliases = record.optional(ALIASES)?.unwrap_or_default().split('|');
+    Ok(NamedEntity {
+        id: record.optional(ID)?.unwrap_or(name).to_owned(),
+        kind: record.optional(KIND)?.map(str::to_owned),
+        names: [name].into_iter().chain(aliases).filter_map(unless_blank).collect(),
+    })
+}
+
+fn merge(rows: impl Iterator<Item = (Origin, Result<NamedEntity>)>) -> Result<Vec<NamedEntity>> {
+    let (mut entities, mut positions) = (Vec::new(), HashMap::new());
+    for (origin, row) in rows {
+        let row = row.map_err(|error| error.within(&origin))?;
+        let position = *positions.entry(row.id.clone()).or_insert_with(|| {
+            entities.push(NamedEntity { id: row.id.clone(), kind: None, names: Vec::new() });
+            entities.len() - 1
+        });
+        entities[position].absorb(row).map_err(|error| error.within(&origin))?;
+    }
+    Ok(entities)
+}
+
+impl NamedEntity {
+    fn absorb(&mut self, Self { id, kind, names }: Self) -> Result<()> {
+        if let Some(kind) = kind {
+            let earlier = self.kind.get_or_insert_with(|| kind.clone());
+            ensure!(
+                earlier.eq_ignore_ascii_case(&kind),
+                InvalidInput,
+                "{id:?} has the type {kind:?} here and {earlier:?} above; two entities need two ids"
+            );
+        }
+        for name in names {
+            if !self.names.contains(&name) {
+                self.names.push(name);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! The TSV of Riedel's NYT corpus and of GIDS: two ids, two names, a relation and a sentence.
+
+use super::lines::Lines;
+use super::locate::closest_pair;
+use super::row::{Argument, Entries, unless_blank};
+use super::{Origin, Row};
+use crate::error::{Result, error};
+
+const END: &str = "###END###";
+
+pub(super) fn is_row(line: &str) -> bool {
+    columns(line).is_ok_and(|[_, _, head, tail, _, text]| {
+        line.contains(END) || closest_pair(text, head, tail).is_ok()
+    })
+}
+
+pub(super) fn read(lines: Lines) -> Entries {
+    Box::new(lines.map(|(origin, line)| {
+        let row = line.and_then(|line| row(&line, &origin));
+        (origin, row)
+    }))
+}
+
+fn row(line: &str, origin: &Origin) -> Result<Row> {
+    let [head_id, tail_id, head, tail, label, text] = columns(line)?;
+    let [head, tail] = closest_pair(text, head, tail)?;
+    let arguments = [(head, head_id), (tail, tail_id)]
+        .map(|(span, id)| Argument { id: unless_blank(id), ..Argument::at_bytes(text, span) });
+    // The words of a name are joined by underscores, which no encoder has seen.
+    Row::new(text.replace('_', " "), arguments, Vec::from_iter(unless_blank(label)), origin)
+}
+
+fn columns(line: &str) -> Result<[&str; 6]> {
+    let line = line.trim_start_matches('\u{feff}').trim_end().trim_end_matches(END);
+    let columns: Vec<_> = line.splitn(6, '\t').map(str::trim).collect();
+    columns.try_into().map_err(|_| {
+        error!(
+            InvalidInput,
+            "expected six columns with tabs between: head id, tail id, head, tail, relation, text"
+        )
+    })
+}

@@ -1,0 +1,48 @@
+//! SpERT's JSON, in which CoNLL04 comes: a sentence, its entities and its true relations.
+
+use serde::Deserialize;
+
+use super::Origin;
+use super::annotations::{Annotations, NEGATIVE};
+use super::json::parse;
+use super::row::{Argument, Entries};
+use crate::error::Result;
+
+#[derive(Deserialize)]
+struct Sentence {
+    tokens: Vec<String>,
+    entities: Vec<Entity>,
+    /// Absent in unlabelled data.
+    relations: Option<Vec<Relation>>,
+}
+
+#[derive(Deserialize)]
+struct Entity {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    start: usize,
+    end: usize,
+}
+
+/// `head` and `tail` are positions in the list of entities.
+#[derive(Deserialize)]
+struct Relation {
+    #[serde(rename = "type")]
+    label: String,
+    head: usize,
+    tail: usize,
+}
+
+pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
+    let Sentence { tokens, entities, relations } = parse(object)?;
+    let mut annotations = Annotations::default();
+    for (position, Entity { kind, start, end }) in entities.into_iter().enumerate() {
+        let found = Argument::at_words(&tokens, [start, end]);
+        let entity = found.map(|found| Argument { kind, ..found });
+        annotations.add_entity(origin, &position.to_string(), entity);
+    }
+    for Relation { label, head, tail } in relations.iter().flatten() {
+        annotations.add_relation(origin, [&head.to_string(), &tail.to_string()], &[label]);
+    }
+    Ok(annotations.sentence_rows(tokens.join(" "), relations.map(|_| NEGATIVE)))
+}

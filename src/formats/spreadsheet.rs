@@ -1,0 +1,91 @@
+//! A table with a text, a head, a tail and a relation in each row.
+
+use super::locate::{check_quotation, closest_pair};
+use super::row::{Argument, Entries};
+use super::table::{Column, HEAD, RELATION, Record, TAIL, Table};
+use super::{Origin, Row};
+use crate::error::{Result, ensure, error};
+
+const ID: Column = &["id"];
+const TEXT: Column = &["text", "sentence"];
+
+pub(super) const REQUIRED: [Column; 3] = [TEXT, HEAD, TAIL];
+
+/// The columns that describe one of the two entities.
+struct Role {
+    name: Column,
+    id: Column,
+    kind: Column,
+    start: Column,
+    end: Column,
+}
+
+const ROLES: [Role; 2] = [
+    Role {
+        name: HEAD,
+        id: &["head_id", "subject_id"],
+        kind: &["head_type", "subject_type"],
+        start: &["head_start", "subject_start"],
+        end: &["head_end", "subject_end"],
+    },
+    Role {
+        name: TAIL,
+        id: &["tail_id", "object_id"],
+        kind: &["tail_type", "object_type"],
+        start: &["tail_start", "object_start"],
+        end: &["tail_end", "object_end"],
+    },
+];
+
+pub(super) fn read(table: Table) -> Entries {
+    Box::new(table.map(|(origin, record)| {
+        let row = record.and_then(|record| row(&record, &origin));
+        (origin, row)
+    }))
+}
+
+fn row(record: &Record, origin: &Origin) -> Result<Row> {
+    let owned = |column| record.optional(column).map(|cell| cell.map(str::to_owned));
+    let text = record.raw(TEXT);
+    ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
+    let (text, mut arguments) = match [ROLES[0].at_offsets(record)?, ROLES[1].at_offsets(record)?] {
+        [Some(head), Some(tail)] => (text, [head, tail]),
+        [None, None] => {
+            let text = text.trim();
+            let spans = closest_pair(text, record.required(HEAD)?, record.required(TAIL)?)?;
+            (text, spans.map(|span| Argument::at_bytes(text, span)))
+        }
+        _ => return Err(error!(InvalidInput, "give offsets for both entities, or for neither")),
+    };
+    for (argument, role) in arguments.iter_mut().zip(&ROLES) {
+        (argument.id, argument.kind) = (owned(role.id)?, owned(role.kind)?);
+    }
+    let labels = Vec::from_iter(owned(RELATION)?);
+    Ok(Row::new(text.to_owned(), arguments, labels, origin)?.with_id(owned(ID)?))
+}
+
+impl Role {
+    /// Where the row's offsets put this entity, if it has any.
+    fn at_offsets(&self, record: &Record) -> Result<Option<Argument>> {
+        let (text, name) = (record.raw(TEXT), record.required(self.name)?);
+        let length = name.chars().count();
+        let pos = match (offset(record, self.start)?, offset(record, self.end)?) {
+            (Some(start), end) => [start, end.unwrap_or(start.saturating_add(length))],
+            (None, Some(end)) => [end.saturating_sub(length), end],
+            (None, None) => return Ok(None),
+        };
+        let found = Argument::at_code_points(text, pos).and_then(|found| {
+            check_quotation(&text[found.span.range()], name).map(|()| Some(found))
+        });
+        found.map_err(|error| error.within(self.name[0]))
+    }
+}
+
+fn offset(record: &Record, column: Column) -> Result<Option<usize>> {
+    let parse = |cell: &str| {
+        // pandas writes the integers of a column with gaps as `12.0`.
+        let number = cell.strip_suffix(".0").unwrap_or(cell).parse();
+        number.map_err(|_| error!(InvalidInput, "`{}` is {cell:?}, not a whole number", column[0]))
+    };
+    record.optional(column)?.map(parse).transpose()
+}

@@ -1,0 +1,215 @@
+//! CSV and TSV as spreadsheets save them: any usual separator, and a title above the header.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use csv::{ByteRecord, ReaderBuilder, Terminator};
+
+use super::Origin;
+use super::input::{Input, first_lines, has_ending, utf8};
+use crate::error::{Error, ErrorKind, Result, ensure, error};
+
+/// The headings that a column may have, the usual one first.
+pub(super) type Column = &'static [&'static str];
+
+pub(super) const HEAD: Column = &["head", "subject", "subj", "head_name", "entity1", "e1"];
+pub(super) const TAIL: Column = &["tail", "object", "obj", "tail_name", "entity2", "e2"];
+pub(super) const RELATION: Column =
+    &["relation", "predicate", "relationship", "relation_type", "rel", "property", "label"];
+
+/// Follows every table. It ends the last row as the others end, and is otherwise a blank row,
+/// unless a quote that was never closed takes it in. The crate has no error for that.
+const PADDING: &[u8] = b"\n\x0c\n";
+
+/// How a table is laid out.
+pub(super) struct Header {
+    separator: u8,
+    /// As [`plain`] gives them.
+    headings: Vec<String>,
+    /// The rows begin after this line.
+    line: usize,
+}
+
+impl Header {
+    /// The first line of `preview` that has all the `required` columns.
+    pub fn find(file: &str, preview: &str, required: &[Column]) -> Option<Self> {
+        first_lines(preview).find_map(|(line, text)| {
+            separators(file).into_iter().find_map(|separator| {
+                let headings = split(text, separator).iter().map(|cell| plain(cell)).collect();
+                let header = Self { separator, headings, line };
+                required.iter().all(|column| header.position(column).is_some()).then_some(header)
+            })
+        })
+    }
+
+    /// The layout of a table that has no header and is known to hold `columns`.
+    pub fn assume(file: &str, preview: &str, columns: &[Column]) -> Self {
+        let fitting = |&separator: &u8| {
+            let fits = |(_, text): &(_, &str)| split(text, separator).len() == columns.len();
+            first_lines(preview).filter(fits).count()
+        };
+        // Of equals, `max_by_key` takes the last.
+        let separator = separators(file).into_iter().rev().max_by_key(fitting).unwrap_or(b',');
+        let headings = columns.iter().map(|column| plain(column[0])).collect();
+        Self { separator, headings, line: 0 }
+    }
+
+    fn position(&self, column: Column) -> Option<usize> {
+        column.iter().find_map(|name| self.headings.iter().position(|own| is_plain(own, name)))
+    }
+
+    /// Files joined with `cat` repeat their header.
+    fn is_repeated_in(&self, cells: &[String]) -> bool {
+        self.line > 0
+            && cells.len() == self.headings.len()
+            && self.headings.iter().zip(cells).all(|(heading, cell)| is_plain(heading, cell))
+    }
+}
+
+/// The likeliest first.
+fn separators(file: &str) -> [u8; 4] {
+    if has_ending(file, "csv") { *b",;\t|" } else { *b"\t,;|" }
+}
+
+/// A heading without its letter case, spaces and punctuation: `Head ID` is `head_id`.
+fn plain(heading: &str) -> String {
+    letters(heading).collect()
+}
+
+fn is_plain(plain: &str, heading: &str) -> bool {
+    plain.chars().eq(letters(heading))
+}
+
+fn letters(heading: &str) -> impl Iterator<Item = char> {
+    heading.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+fn reader<R: Read>(bytes: R, separator: u8) -> csv::Reader<R> {
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        // With CRLF as a terminator too, the crate's line numbers lag.
+        .terminator(Terminator::Any(b'\n'))
+        // Most TSV is written without quoting, where a cell may well begin with a quote.
+        .quoting(separator != b'\t')
+        .from_reader(bytes)
+}
+
+fn split(line: &str, separator: u8) -> Vec<String> {
+    let record = reader(line.as_bytes(), separator).byte_records().flatten().next();
+    record.and_then(|record| cells(&record, separator).ok()).unwrap_or_default()
+}
+
+/// A record's cells, without the blank ones at its end.
+fn cells(record: &ByteRecord, separator: u8) -> Result<Vec<String>> {
+    let cell = |bytes: &[u8]| {
+        let cell = utf8(bytes.strip_suffix(b"\r").unwrap_or(bytes).to_vec())?;
+        // The crate leaves the quotes on in TSV, and after the space of `a, "b"`.
+        let still_quoted = separator == b'\t' || cell.starts_with(' ');
+        Ok(if still_quoted { unquote(&cell).unwrap_or(cell) } else { cell })
+    };
+    let mut cells: Vec<_> = record.iter().map(cell).collect::<Result<_>>()?;
+    while cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
+    Ok(cells)
+}
+
+/// The content of a cell that is quoted from end to end, as a spreadsheet would quote it.
+fn unquote(cell: &str) -> Option<String> {
+    let inner = cell.trim().strip_prefix('"')?.strip_suffix('"')?;
+    (!inner.replace("\"\"", "").contains('"')).then(|| inner.replace("\"\"", "\""))
+}
+
+/// Yields every row under the header that is not blank. A bad row is an error in its place; a
+/// failed read is the last item.
+pub(super) struct Table {
+    reader: csv::Reader<Box<dyn Read + Send>>,
+    header: Arc<Header>,
+    file: Arc<str>,
+}
+
+impl Table {
+    pub fn new(Input { file, bytes }: Input, header: Header) -> Result<Self> {
+        let mut bytes = BufReader::new(bytes.chain(PADDING));
+        // A title is skipped as lines, not as cells: it need not balance its quotes.
+        for _ in 0..header.line {
+            bytes.skip_until(b'\n').map_err(|cause| Error::io(Path::new(&*file), cause))?;
+        }
+        let reader = reader(Box::new(bytes) as Box<dyn Read + Send>, header.separator);
+        Ok(Self { reader, header: Arc::new(header), file })
+    }
+
+    fn read_record(&mut self) -> Option<(Origin, Result<Vec<String>>)> {
+        let (mut record, earliest) = (ByteRecord::new(), self.reader.position().line() as usize);
+        let cells = match self.reader.read_byte_record(&mut record) {
+            Ok(false) => return None,
+            Ok(true) if record.iter().next_back().is_some_and(|cell| cell.ends_with(PADDING)) => {
+                Err(error!(
+                    InvalidInput,
+                    "a quote is left open, so the row runs to the end of the file"
+                ))
+            }
+            Ok(true) => cells(&record, self.header.separator),
+            Err(cause) => Err(Error::new(ErrorKind::Io, cause)),
+        };
+        // Counted back from the record's end, since its own position is before any blank lines.
+        let breaks = 1 + record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
+        let line = (self.reader.position().line() as usize).saturating_sub(breaks).max(earliest);
+        Some((Origin { file: Arc::clone(&self.file), line: self.header.line + line }, cells))
+    }
+
+    fn record(&self, cells: Vec<String>) -> Result<Record> {
+        let (found, expected) = (cells.len(), self.header.headings.len());
+        ensure!(
+            found <= expected,
+            InvalidInput,
+            "the row has {found} cells, and the table {expected} columns; a cell with {:?} in it \
+             needs quotes",
+            char::from(self.header.separator)
+        );
+        Ok(Record { cells, header: Arc::clone(&self.header) })
+    }
+}
+
+impl Iterator for Table {
+    type Item = (Origin, Result<Record>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (origin, cells) = self.read_record()?;
+            if !cells.as_ref().is_ok_and(|own| own.is_empty() || self.header.is_repeated_in(own)) {
+                return Some((origin, cells.and_then(|cells| self.record(cells))));
+            }
+        }
+    }
+}
+
+/// One row of a table.
+pub(super) struct Record {
+    cells: Vec<String>,
+    header: Arc<Header>,
+}
+
+impl Record {
+    /// A cell as it stands; empty if the table has no such column.
+    pub fn raw(&self, column: Column) -> &str {
+        self.header.position(column).and_then(|at| self.cells.get(at)).map_or("", String::as_str)
+    }
+
+    /// A cell of one line, trimmed, unless it is blank.
+    pub fn optional(&self, column: Column) -> Result<Option<&str>> {
+        let cell = self.raw(column).trim();
+        ensure!(
+            !cell.contains('\n'),
+            InvalidInput,
+            "`{}` runs over several lines; is a quote left open?",
+            column[0]
+        );
+        Ok(Some(cell).filter(|cell| !cell.is_empty()))
+    }
+
+    pub fn required(&self, column: Column) -> Result<&str> {
+        self.optional(column)?.ok_or_else(|| error!(InvalidInput, "the row has no `{}`", column[0]))
+    }
+}

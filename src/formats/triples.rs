@@ -1,0 +1,52 @@
+//! A knowledge base as a table of facts.
+
+use std::path::Path;
+
+use super::input::Input;
+use super::table::{Column, HEAD, Header, RELATION, Record, TAIL, Table};
+use crate::error::{Result, ensure};
+
+const COLUMNS: [Column; 3] = [HEAD, RELATION, TAIL];
+
+/// One fact of a knowledge base.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Triple {
+    /// The subject's name or id.
+    pub head: String,
+    /// The relation.
+    pub relation: String,
+    /// The object's name or id.
+    pub tail: String,
+}
+
+/// Reads a CSV or TSV of facts. A header may put `head` (or `subject`), `relation` (`predicate`)
+/// and `tail` (`object`) in any order; without one they come in that order.
+///
+/// Fails on the first bad row, with its file and line.
+pub fn read_triples(path: &Path) -> Result<Vec<Triple>> {
+    let (input, preview) = Input::open_with_preview(path)?;
+    let header = match Header::find(&input.file, &preview, &COLUMNS) {
+        Some(header) => header,
+        None => {
+            // Otherwise a header that is only partly understood would be read as a fact.
+            let first_line = preview.trim_start().lines().next().unwrap_or_default();
+            let has = |columns: &[Column]| Header::find(&input.file, first_line, columns).is_some();
+            ensure!(
+                !has(&[&["relation", "predicate"]]) && !has(&[HEAD, TAIL]),
+                InvalidInput,
+                "{}: the header needs the columns `head`, `relation` and `tail`",
+                input.file
+            );
+            Header::assume(&input.file, &preview, &COLUMNS)
+        }
+    };
+    let triples = Table::new(input, header)?.map(|(origin, record)| {
+        record.and_then(|record| triple(&record)).map_err(|error| error.within(origin))
+    });
+    triples.collect()
+}
+
+fn triple(record: &Record) -> Result<Triple> {
+    let [head, relation, tail] = COLUMNS.map(|column| record.required(column).map(str::to_owned));
+    Ok(Triple { head: head?, relation: relation?, tail: tail? })
+}
