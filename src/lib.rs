@@ -8,6 +8,7 @@ pub mod formats;
 pub mod index;
 pub mod metrics;
 pub mod model;
+pub mod report;
 pub mod runtime;
 pub mod text;
 pub mod train;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Decisions;
 use super::counts::{Tally, percent};
-use super::curve::Curve;
+use super::curve::{Curve, CurvePoint, Ranking};
 use super::semeval::Semeval;
 use crate::text::{Labels, Prediction};
 
@@ -19,7 +19,7 @@ pub struct Evaluation {
     items: usize,
     right: usize,
     facts: usize,
-    candidates: Vec<(f32, bool)>,
+    candidates: Ranking,
     best_label: Tally,
     above_half: Tally,
     semeval: Semeval,
@@ -57,6 +57,33 @@ pub struct Report {
     pub above_half: Decisions,
     /// Gold labels that the engine does not have. They count as missed.
     pub unknown_labels: Vec<String>,
+    /// Enough points of the precision-recall curve to draw it, from the highest score down.
+    #[serde(skip)]
+    pub curve: Vec<CurvePoint>,
+    /// Where on that curve micro F1 is highest, if any fact is on it.
+    #[serde(skip)]
+    pub best_point: Option<CurvePoint>,
+}
+
+impl Report {
+    /// The headline figures that apply to this run, by their names for people.
+    pub fn figures(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let figures = [
+            ("SemEval official F1", self.semeval_f1),
+            ("AUC (precision-recall)", Some(self.auc)),
+            ("P@100", self.p_at_100),
+            ("P@200", self.p_at_200),
+            ("P@300", self.p_at_300),
+            ("P@M", self.p_at_m),
+            ("micro F1, best threshold", Some(self.max_micro_f1)),
+            ("micro F1, above 0.5", Some(self.above_half.micro_f1)),
+            ("macro F1, above 0.5", Some(self.above_half.macro_f1)),
+            ("micro F1, best label", Some(self.best_label.micro_f1)),
+            ("macro F1, best label", Some(self.best_label.macro_f1)),
+            ("accuracy", Some(self.accuracy)),
+        ];
+        figures.into_iter().filter_map(|(name, value)| Some((name, value?)))
+    }
 }
 
 impl Evaluation {
@@ -87,6 +114,7 @@ impl Evaluation {
     pub fn report(self) -> Report {
         let curve = Curve::new(self.candidates, self.facts);
         let precisions = [100, 200, 300].map(|rank| curve.precision_at(rank));
+        let best_point = curve.best_point();
         Report {
             items: self.items,
             facts: self.facts,
@@ -95,18 +123,20 @@ impl Evaluation {
             p_at_200: precisions[1],
             p_at_300: precisions[2],
             p_at_m: precisions.into_iter().sum::<Option<f64>>().map(|sum| sum / 3.0),
-            max_micro_f1: curve.best_f1(),
+            max_micro_f1: best_point.map_or(0.0, |point| point.f1()),
             accuracy: percent(self.right as f64, self.items),
             semeval_f1: self.semeval.f1(),
             best_label: self.best_label.decisions(),
             above_half: self.above_half.decisions(),
             unknown_labels: self.unknown.into_iter().collect(),
+            curve: curve.outline(),
+            best_point,
         }
     }
 }
 
 /// Test data may spell "no relation" differently from the training data.
-fn is_relation(labels: &Labels, name: &str) -> bool {
+pub(crate) fn is_relation(labels: &Labels, name: &str) -> bool {
     match labels.position(name) {
         Some(position) => Some(position) != labels.negative(),
         None => Labels::usual_negative(&[name]).is_none(),

@@ -6,5 +6,7 @@ mod evaluation;
 mod semeval;
 
 pub use counts::{Decisions, RelationScore};
+pub use curve::CurvePoint;
+pub(crate) use evaluation::is_relation;
 pub use evaluation::{Evaluation, Report};
 pub use semeval::semeval_f1;

@@ -11,6 +11,7 @@ mod engine;
 mod formats;
 mod header;
 mod reference;
+mod report;
 mod scoring_cases;
 mod tables;
 mod text_cases;

@@ -1,8 +1,10 @@
 //! `relata eval`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use relata::metrics::{Evaluation, Report};
+use relata::report::{Findings, ReportFile};
 
 use crate::{BadRows, Outcome, scoring};
 
@@ -13,19 +15,30 @@ pub struct Arguments {
     /// Print one JSON object instead of tables
     #[arg(long)]
     json: bool,
+    /// Also write a page with the curve, the confusion matrix and the worst errors
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    let file = arguments.report.as_deref().map(ReportFile::new).transpose()?;
+    let mut page = file.map(|file| (file, Findings::default()));
     let (mut evaluation, mut bad) = (Evaluation::default(), BadRows::default());
     arguments.scoring.score(|scored| {
         bad.keep(scored.and_then(|(bag, prediction)| {
-            bag.labels().map(|gold| evaluation.add(&prediction, &gold))
+            evaluation.add(&prediction, &bag.labels()?);
+            page.as_mut().map_or(Ok(()), |(_, findings)| findings.add(&bag, &prediction))
         }));
         Ok(())
     })?;
     let report = evaluation.report();
     if report.items == 0 {
         return bad.finish("nothing is left to measure").and(Err("the data has no rows".into()));
+    }
+    if let Some((file, mut findings)) = page {
+        findings.bad_rows = bad.0;
+        let scoring::Arguments { model, data, .. } = &arguments.scoring;
+        file.write(&format!("{} on {}", model.display(), data.display()), &report, &findings)?;
     }
     let mut out = io::stdout().lock();
     match arguments.json {
@@ -36,29 +49,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let Report { best_label, above_half, .. } = report;
     writeln!(out, "{} items, {} gold facts\n", report.items, report.facts)?;
-    for (name, value) in [
-        ("SemEval official F1", report.semeval_f1),
-        ("AUC (precision-recall)", Some(report.auc)),
-        ("P@100", report.p_at_100),
-        ("P@200", report.p_at_200),
-        ("P@300", report.p_at_300),
-        ("P@M", report.p_at_m),
-        ("micro F1, best threshold", Some(report.max_micro_f1)),
-        ("micro F1, above 0.5", Some(above_half.micro_f1)),
-        ("macro F1, above 0.5", Some(above_half.macro_f1)),
-        ("micro F1, best label", Some(best_label.micro_f1)),
-        ("macro F1, best label", Some(best_label.macro_f1)),
-        ("accuracy", Some(report.accuracy)),
-    ] {
-        if let Some(value) = value {
-            writeln!(out, "{name:26}{value:6.1}")?;
-        }
+    for (name, value) in report.figures() {
+        writeln!(out, "{name:26}{value:6.1}")?;
     }
 
     writeln!(out, "\n   gold  predicted  precision  recall     F1  relation, by best label")?;
-    for row in &best_label.relations {
+    for row in &report.best_label.relations {
         let (precision, recall, f1) = (row.precision, row.recall, row.f1);
         writeln!(
             out,

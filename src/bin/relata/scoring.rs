@@ -10,9 +10,9 @@ use crate::Outcome;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// An index file or a model folder
-    model: PathBuf,
+    pub model: PathBuf,
     /// OpenNRE JSON lines, plain or .gz, or - for standard input
-    data: PathBuf,
+    pub data: PathBuf,
     /// Score all rows about one entity pair together
     #[arg(long)]
     bags: bool,
