@@ -12,7 +12,7 @@ use crate::{BadRows, Outcome};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// OpenNRE JSON lines, plain or .gz, or - for standard input
+    /// Corpus files, plain or gzipped, or - for standard input
     #[arg(required_unless_present_any = ["relabel", "delete", "fit"])]
     data: Vec<PathBuf>,
     /// The index file to create or change

@@ -11,8 +11,8 @@ use crate::{Outcome, engine};
 pub struct Arguments {
     #[command(flatten)]
     pub engine: engine::Arguments,
-    /// OpenNRE JSON lines, plain or .gz, or - for standard input
-    data: PathBuf,
+    /// A corpus file, plain or gzipped, or - for standard input
+    pub data: PathBuf,
     /// Score all rows about one entity pair together
     #[arg(long)]
     bags: bool,

@@ -13,7 +13,7 @@ use crate::{BadRows, Outcome, hub};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// OpenNRE JSON lines, plain or .gz, or - for standard input
+    /// Corpus files, plain or gzipped, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// A pretrained BERT: a folder, or a name on Hugging Face
