@@ -22,6 +22,9 @@ demo: all
 	$(RELEASE)/relata train examples/sample/train.jsonl --encoder $(MINILM) --out target/demo-model
 	@echo; echo "The model:"
 	@$(RELEASE)/examples/relations target/demo-model examples/sample/unseen.jsonl
+	@echo; cat examples/sample/story.txt; echo
+	$(RELEASE)/relata extract target/demo-model examples/sample/story.txt \
+	    --entities examples/sample/names.csv --format csv | cut -d, -f1-4
 
 header: nvcc
 	RELATA_WRITE_HEADER=1 cargo test --release --test api the_header_is_fresh
@@ -53,10 +56,13 @@ test-c: $(C_TESTS) target/score_bags
 	sh tests/c/library.sh $(RELEASE) target/score_bags
 
 test-encoders: nvcc target/pytorch/installed
-	rm -rf target/encoders
+	rm -rf target/encoders target/recognizer
 	target/pytorch/bin/python tests/reference/real_encoders.py target/encoders \
 	    $(MINILM) google-bert/bert-base-uncased dslim/bert-base-NER
-	RELATA_ENCODERS=target/encoders cargo test --release --test api real_encoders -- --ignored --nocapture
+	target/pytorch/bin/python tests/reference/real_recognizer.py target/recognizer \
+	    dslim/bert-base-NER examples/sample/train.jsonl
+	RELATA_ENCODERS=target/encoders RELATA_RECOGNIZER=target/recognizer \
+	    cargo test --release --test api transformers -- --ignored --nocapture
 
 test-scorer: nvcc
 	RELATA_SCORER_EXAMPLES=$(abspath $(EXAMPLES)) cargo test --release --test api official_scorer -- --ignored

@@ -22,6 +22,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Names match in any letter case.
+#define RELATA_NAMES_IGNORE_CASE 1
+
 // The example alone decides every query with the same features. The latest correction wins.
 #define RELATA_EXAMPLE_CORRECTION 1
 
@@ -74,6 +77,27 @@ typedef uint32_t RelataStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Which engine answered.
+enum RelataEngineKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Neither: the item failed.
+  RELATA_ENGINE_KIND_NONE = 0,
+  // The index.
+  RELATA_ENGINE_KIND_INDEX = 1,
+  // The model.
+  RELATA_ENGINE_KIND_MODEL = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataEngineKind RelataEngineKind;
+#else
+typedef uint32_t RelataEngineKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // How serious a log message is.
 enum RelataLogLevel
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -119,11 +143,18 @@ typedef uint32_t RelataDevice;
 // A flag that stops the calls it is passed to. It is never reset.
 typedef struct RelataCancel RelataCancel;
 
-// A model or an index. A function that needs the other kind gives `RELATA_STATUS_UNSUPPORTED`.
+// A model, an index, or a cascade of both. A function that needs a kind that it lacks gives
+// `RELATA_STATUS_UNSUPPORTED`.
 typedef struct RelataEngine RelataEngine;
 
 // A status and a message.
 typedef struct RelataError RelataError;
+
+// The facts of one call.
+typedef struct RelataFacts RelataFacts;
+
+// A name list or an entity recogniser.
+typedef struct RelataFinder RelataFinder;
 
 // The answers to one call.
 typedef struct RelataPredictions RelataPredictions;
@@ -133,6 +164,47 @@ typedef struct RelataVectors RelataVectors;
 
 // How each item of one write ended.
 typedef struct RelataWrites RelataWrites;
+
+// UTF-8 text. It may hold NUL, and need not end in one.
+typedef struct RelataText {
+  // May be null if `length` is 0.
+  const char *data;
+  // In bytes.
+  size_t length;
+} RelataText;
+
+// One mention: a half-open range of bytes in its instance's text.
+typedef struct RelataEntity {
+  // The first byte.
+  size_t start;
+  // The byte after the last.
+  size_t end;
+  // Its type, such as "PER"; empty if unknown.
+  struct RelataText kind;
+} RelataEntity;
+
+// A text and two entities, which may come in either order, touch or overlap.
+typedef struct RelataInstance {
+  // At most 1 MiB.
+  struct RelataText text;
+  // The relation's subject.
+  struct RelataEntity head;
+  // The relation's object.
+  struct RelataEntity tail;
+} RelataInstance;
+
+// An instance and one relation that holds in it.
+typedef struct RelataExample {
+  // The text and its entities.
+  struct RelataInstance instance;
+  // The relation.
+  struct RelataText label;
+  // What to relabel or delete it by. If empty, a hash of the other fields, so that adding the
+  // same example again changes nothing.
+  struct RelataText id;
+  // 0, or `RELATA_EXAMPLE_CORRECTION`.
+  uint64_t flags;
+} RelataExample;
 
 // How to open a model. Start from `relata_open_options_init`.
 typedef struct RelataOpenOptions {
@@ -149,14 +221,6 @@ typedef struct RelataOpenOptions {
   // `RELATA_STATUS_BUSY`.
   size_t max_calls;
 } RelataOpenOptions;
-
-// UTF-8 text. It may hold NUL, and need not end in one.
-typedef struct RelataText {
-  // May be null if `length` is 0.
-  const char *data;
-  // In bytes.
-  size_t length;
-} RelataText;
 
 // Facts about an engine, which do not change while it is open.
 typedef struct RelataEngineInfo {
@@ -178,25 +242,133 @@ typedef struct RelataEngineInfo {
   uint32_t has_index;
 } RelataEngineInfo;
 
-// One mention: a half-open range of bytes in its instance's text.
-typedef struct RelataEntity {
+// Limits a relation to some types. A relation may have several rules.
+typedef struct RelataTypeRule {
+  // As facts name it.
+  struct RelataText relation;
+  // The head's type; empty for any.
+  struct RelataText head;
+  // The tail's type; empty for any.
+  struct RelataText tail;
+} RelataTypeRule;
+
+// How to extract. Start from `relata_extract_options_init`.
+typedef struct RelataExtractOptions {
+  // The struct's size.
+  size_t size;
+  // 1 to gather an entity pair's sentences from all documents, and give each fact once.
+  uint32_t merge;
+  // 1 to take each document as one sentence.
+  uint32_t unsplit;
+  // They replace what training saw, for the relations that they name.
+  const struct RelataTypeRule *type_rules;
+  // Their number.
+  size_t type_rule_count;
+} RelataExtractOptions;
+
+// A place in a document where an entity is named.
+typedef struct RelataMention {
+  // Its bytes in the document, at most 1024 of them, and its type.
+  struct RelataEntity entity;
+  // What identifies the entity across mentions; if empty, the mention's text.
+  struct RelataText id;
+} RelataMention;
+
+// A text of any length.
+typedef struct RelataDocument {
+  // The text.
+  struct RelataText text;
+  // Its entities, if the caller knows them. Then no others are looked for.
+  const struct RelataMention *mentions;
+  // Their number.
+  size_t mention_count;
+} RelataDocument;
+
+// A relation between two entities.
+typedef struct RelataFact {
+  // The subject's id.
+  struct RelataText head;
+  // Its type; empty if unknown.
+  struct RelataText head_kind;
+  // Never the negative label.
+  struct RelataText relation;
+  // The object's id.
+  struct RelataText tail;
+  // Its type; empty if unknown.
+  struct RelataText tail_kind;
+  // Where its sentences start among the view's `supports`, the strongest first.
+  size_t first_support;
+  // From 1 to 10.
+  size_t support_count;
+  // From 0 to 1.
+  float score;
+  // Which engine gave it.
+  RelataEngineKind engine;
+} RelataFact;
+
+// A half-open range of bytes in a document.
+typedef struct RelataSpan {
   // The first byte.
   size_t start;
   // The byte after the last.
   size_t end;
-  // Its type, such as "PER"; empty if unknown.
-  struct RelataText kind;
-} RelataEntity;
+} RelataSpan;
 
-// A text and two entities, which may come in either order, touch or overlap.
-typedef struct RelataInstance {
-  // At most 1 MiB.
-  struct RelataText text;
-  // The relation's subject.
-  struct RelataEntity head;
-  // The relation's object.
-  struct RelataEntity tail;
-} RelataInstance;
+// A sentence that states a fact.
+typedef struct RelataSupport {
+  // The document's position in the call.
+  size_t document;
+  // The sentence.
+  struct RelataSpan sentence;
+  // The head's mention.
+  struct RelataSpan head;
+  // The tail's mention.
+  struct RelataSpan tail;
+  // What this sentence alone scores for the relation.
+  float score;
+  // Whether it had so many entities that some of its pairs were not asked.
+  bool limited;
+} RelataSupport;
+
+// A document or a sentence that was passed over, whole or in part.
+typedef struct RelataNotice {
+  // The document's position in the call.
+  size_t document;
+  // The sentence; empty if the whole document was refused.
+  struct RelataSpan sentence;
+  // Why, as NUL-terminated UTF-8.
+  const char *message;
+  // `RELATA_STATUS_LIMIT`, `RELATA_STATUS_INVALID_INPUT` or the like.
+  RelataStatus status;
+} RelataNotice;
+
+// The arrays of a `RelataFacts`. They live as long as it does.
+typedef struct RelataFactsView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The number of facts.
+  size_t count;
+  // In the order of their documents.
+  const struct RelataFact *facts;
+  // The number of supporting sentences of all facts together.
+  size_t support_count;
+  // Those sentences.
+  const struct RelataSupport *supports;
+  // The number of notices.
+  size_t notice_count;
+  // What was passed over.
+  const struct RelataNotice *notices;
+} RelataFactsView;
+
+// One name of an entity. Give an alias as another entry with the same id.
+typedef struct RelataName {
+  // What to look for.
+  struct RelataText name;
+  // What identifies the entity; if empty, the name.
+  struct RelataText id;
+  // Its type; empty if unknown.
+  struct RelataText kind;
+} RelataName;
 
 // The settings of a new index. Start from `relata_index_options_init`.
 typedef struct RelataIndexOptions {
@@ -247,6 +419,10 @@ typedef struct RelataPredictionsView {
   const int32_t *best;
   // `count` rows of `label_count` scores from 0 to 1. A failed item's are NaN.
   const float *scores;
+  // Laid out as `scores`: whether each relation reaches its threshold. The negative label never does.
+  const bool *accepted;
+  // Which engine answered each item.
+  const RelataEngineKind *engines;
 } RelataPredictionsView;
 
 // One sentence's part in a prediction.
@@ -334,19 +510,6 @@ typedef struct RelataVectorsView {
   const bool *truncated;
 } RelataVectorsView;
 
-// An instance and one relation that holds in it.
-typedef struct RelataExample {
-  // The text and its entities.
-  struct RelataInstance instance;
-  // The relation.
-  struct RelataText label;
-  // What to relabel or delete it by. If empty, a hash of the other fields, so that adding the
-  // same example again changes nothing.
-  struct RelataText id;
-  // 0, or `RELATA_EXAMPLE_CORRECTION`.
-  uint64_t flags;
-} RelataExample;
-
 // The arrays of a `RelataWrites`. They live as long as it does.
 typedef struct RelataWritesView {
   // Set it to the struct's size before the call.
@@ -371,6 +534,39 @@ void relata_cancel_raise(const struct RelataCancel *cancel);
 
 // Frees a flag.
 void relata_cancel_free(struct RelataCancel *cancel);
+
+// Both engines as one: `index` answers where its best score is at least `sure`, or 0.9 if that is 0,
+// and `model` answers the rest. A correction added to the index overrides the model at once.
+//
+// `*out` shares the two engines, which stay loaded until their last handle is closed. It takes the
+// functions of both.
+RelataStatus relata_engine_cascade(const struct RelataEngine *index,
+                                   const struct RelataEngine *model,
+                                   float sure,
+                                   struct RelataEngine **out,
+                                   struct RelataError **error);
+
+// Another handle to `engine`, which accepts every relation that scores at least `threshold`. By
+// default an engine uses its fitted thresholds, or 0.5 if it has none. Close each handle.
+RelataStatus relata_engine_with_threshold(const struct RelataEngine *engine,
+                                          float threshold,
+                                          struct RelataEngine **out,
+                                          struct RelataError **error);
+
+// Another handle to `engine`, which accepts each relation from the score at which it reached
+// `precision`, a share from 0 to 1, on validation data. An engine with no fitted thresholds refuses.
+RelataStatus relata_engine_with_precision(const struct RelataEngine *engine,
+                                          float precision,
+                                          struct RelataEngine **out,
+                                          struct RelataError **error);
+
+// Fits an index's thresholds on `count` examples that are not in it, and stores them with it. They
+// must hold at least 20 facts. One bad example fails the call.
+RelataStatus relata_index_fit_thresholds(const struct RelataEngine *engine,
+                                         const struct RelataExample *examples,
+                                         size_t count,
+                                         const struct RelataCancel *cancel,
+                                         struct RelataError **error);
 
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_open_options_init(struct RelataOpenOptions *options, size_t size);
@@ -413,6 +609,49 @@ const char *relata_error_message(const struct RelataError *error);
 
 // Frees an error that a call stored through its `error` parameter.
 void relata_error_free(struct RelataError *error);
+
+// Fills `options` with the defaults. `size` is `sizeof *options`.
+RelataStatus relata_extract_options_init(struct RelataExtractOptions *options, size_t size);
+
+// Finds the facts in `count` documents. `finder` finds the entities of those that bring none; it and
+// `options` may be null. A bad document gets a notice, and the rest are read.
+//
+// Free `*out` with `relata_facts_free`.
+RelataStatus relata_engine_extract(const struct RelataEngine *engine,
+                                   const struct RelataFinder *finder,
+                                   const struct RelataDocument *documents,
+                                   size_t count,
+                                   const struct RelataExtractOptions *options,
+                                   const struct RelataCancel *cancel,
+                                   struct RelataFacts **out,
+                                   struct RelataError **error);
+
+// Lends the arrays of `facts`.
+RelataStatus relata_facts_view(const struct RelataFacts *facts,
+                               struct RelataFactsView *out,
+                               struct RelataError **error);
+
+// Frees facts, and all that was lent from them.
+void relata_facts_free(struct RelataFacts *facts);
+
+// Finds `count` names as whole words, the longest first. `flags` is 0 or
+// `RELATA_NAMES_IGNORE_CASE`. Free `*out` with `relata_finder_free`.
+RelataStatus relata_finder_from_names(const struct RelataName *names,
+                                      size_t count,
+                                      uint64_t flags,
+                                      struct RelataFinder **out,
+                                      struct RelataError **error);
+
+// Finds entities with the BERT token-classification checkpoint in the folder at `path`. Of
+// `options`, which may be null, only the device counts. Free `*out` with `relata_finder_free`.
+RelataStatus relata_finder_open_recognizer(const char *path,
+                                           size_t path_length,
+                                           const struct RelataOpenOptions *options,
+                                           struct RelataFinder **out,
+                                           struct RelataError **error);
+
+// Frees a finder.
+void relata_finder_free(struct RelataFinder *finder);
 
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_index_options_init(struct RelataIndexOptions *options, size_t size);

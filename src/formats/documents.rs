@@ -30,7 +30,9 @@ pub enum DocumentLayout {
 impl DocumentLayout {
     /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, gzipped or not; otherwise text.
     pub fn of(path: &Path) -> Self {
-        let is_json = ["jsonl", "ndjson", "json"].iter().any(|ending| has_ending(&path.to_string_lossy(), ending));
+        let is_json = ["jsonl", "ndjson", "json"]
+            .iter()
+            .any(|ending| has_ending(&path.to_string_lossy(), ending));
         if is_json { Self::Json } else { Self::Text }
     }
 }
@@ -52,7 +54,10 @@ struct Entity {
 }
 
 /// Streams the documents of a file; `-` is standard input. A bad line is an error in its place.
-pub fn read_documents(path: &Path, layout: DocumentLayout) -> Result<Box<dyn Iterator<Item = Result<Document>> + Send>> {
+pub fn read_documents(
+    path: &Path,
+    layout: DocumentLayout,
+) -> Result<Box<dyn Iterator<Item = Result<Document>> + Send>> {
     if layout == DocumentLayout::Text {
         return Ok(Box::new(parts(path)?));
     }
@@ -100,7 +105,12 @@ fn parts(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + 
         let broken = bytes.len() > if ended { 0 } else { 3 };
         failed = match read {
             Err(cause) => Some(Error::new(ErrorKind::Io, cause)),
-            Ok(_) => broken.then(|| error!(InvalidInput, "not valid UTF-8, so the rest is not read; save the file as UTF-8")),
+            Ok(_) => broken.then(|| {
+                error!(
+                    InvalidInput,
+                    "not valid UTF-8, so the rest is not read; save the file as UTF-8"
+                )
+            }),
         }
         .map(|error| error.within(format_args!("{name}:{line}")));
         ended |= failed.is_some();

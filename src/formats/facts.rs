@@ -11,12 +11,33 @@ use serde_json::json;
 use crate::text::{EngineKind, Entity, Fact, FactEntity, Instance, Location, Support};
 
 /// What N-Triples forbids in an IRI.
-const NOT_IN_IRI: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'<').add(b'>').add(b'"').add(b'{').add(b'}').add(b'|').add(b'^').add(b'`').add(b'\\');
-const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'/');
+const NOT_IN_IRI: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'<')
+    .add(b'>')
+    .add(b'"')
+    .add(b'{')
+    .add(b'}')
+    .add(b'|')
+    .add(b'^')
+    .add(b'`')
+    .add(b'\\');
+const NOT_IN_NAME: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'/');
 
-const COLUMNS: [&str; 11] =
-    ["head", "relation", "tail", "score", "head_type", "tail_type", "engine", "document", "start", "end", "sentence"];
+const COLUMNS: [&str; 11] = [
+    "head",
+    "relation",
+    "tail",
+    "score",
+    "head_type",
+    "tail_type",
+    "engine",
+    "document",
+    "start",
+    "end",
+    "sentence",
+];
 
 /// How to write facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,14 +91,35 @@ impl FactFormat {
         let FactLine { h, relation, t, score, engine, evidence } = &line;
         match self {
             Self::Json => writeln!(out, "{}", serde_json::to_string(&line)?),
-            Self::NTriples => writeln!(out, "<{}> <{}> <{}> .", iri("entity", h.id), iri("relation", relation), iri("entity", t.id)),
+            Self::NTriples => writeln!(
+                out,
+                "<{}> <{}> <{}> .",
+                iri("entity", h.id),
+                iri("relation", relation),
+                iri("entity", t.id)
+            ),
             Self::Csv => {
                 let SupportField { document, text, pos, .. } = evidence[0];
-                let [head, relation, tail, head_type, tail_type, document, text] =
-                    [h.id, relation, t.id, h.kind.unwrap_or(""), t.kind.unwrap_or(""), document, text].map(inert);
+                let [head, relation, tail, head_type, tail_type, document, text] = [
+                    h.id,
+                    relation,
+                    t.id,
+                    h.kind.unwrap_or(""),
+                    t.kind.unwrap_or(""),
+                    document,
+                    text,
+                ]
+                .map(inert);
                 let [score, engine, start, end] =
-                    [score.to_string(), engine.to_string(), pos[0].to_string(), pos[1].to_string()].map(Cow::from);
-                write_row(out, [head, relation, tail, score, head_type, tail_type, engine, document, start, end, text])
+                    [score.to_string(), engine.to_string(), pos[0].to_string(), pos[1].to_string()]
+                        .map(Cow::from);
+                write_row(
+                    out,
+                    [
+                        head, relation, tail, score, head_type, tail_type, engine, document, start,
+                        end, text,
+                    ],
+                )
             }
         }
     }
@@ -88,7 +130,11 @@ impl<'a> FactLine<'a> {
         let strongest = &fact.support[0];
         let entity = |entity: &'a FactEntity, place: &Location| {
             let start = place.bytes.start - strongest.sentence.bytes.start;
-            EntityField { id: &entity.id, name: &strongest.text[start..][..place.bytes.range().len()], kind: entity.kind.as_deref() }
+            EntityField {
+                id: &entity.id,
+                name: &strongest.text[start..][..place.bytes.range().len()],
+                kind: entity.kind.as_deref(),
+            }
         };
         let pos = |place: &Location| [place.code_points.start, place.code_points.end];
         let support = |support: &'a Support| SupportField {
@@ -119,7 +165,11 @@ fn write_row(out: &mut impl Write, cells: [Cow<str>; COLUMNS.len()]) -> io::Resu
 
 /// A spreadsheet would run a cell that starts like a formula.
 fn inert(cell: &str) -> Cow<'_, str> {
-    if cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
+    if cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }
 
 /// A name that already is an IRI stays one.
@@ -132,11 +182,17 @@ fn iri(kind: &str, name: &str) -> String {
 }
 
 /// Writes one OpenNRE line.
-pub fn write_row_json(out: &mut impl Write, instance: &Instance, ids: &[Arc<str>; 2], label: &str) -> io::Result<()> {
+pub fn write_row_json(
+    out: &mut impl Write,
+    instance: &Instance,
+    ids: &[Arc<str>; 2],
+    label: &str,
+) -> io::Result<()> {
     let text = instance.text();
     let entity = |Entity { span, kind }: &Entity, id: &str| {
         let (start, name) = (text[..span.start].chars().count(), &text[span.range()]);
-        let mut json = json!({"id": id, "name": name, "pos": [start, start + name.chars().count()]});
+        let mut json =
+            json!({"id": id, "name": name, "pos": [start, start + name.chars().count()]});
         if let Some(kind) = kind {
             json["type"] = json!(kind);
         }

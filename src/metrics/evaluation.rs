@@ -8,7 +8,7 @@ use super::Decisions;
 use super::counts::{Tally, percent};
 use super::curve::{Curve, CurvePoint, Ranking};
 use super::semeval::Semeval;
-use crate::text::{Labels, Prediction};
+use crate::text::{EngineKind, Labels, Prediction};
 
 /// The paper accepts a relation whose score is above this.
 const THRESHOLD: f32 = 0.5;
@@ -22,6 +22,8 @@ pub struct Evaluation {
     candidates: Ranking,
     best_label: Tally,
     above_half: Tally,
+    accepted: Tally,
+    by_index: usize,
     semeval: Semeval,
     unknown: BTreeSet<String>,
 }
@@ -55,6 +57,10 @@ pub struct Report {
     pub best_label: Decisions,
     /// Accepting every relation that scores above 0.5.
     pub above_half: Decisions,
+    /// Accepting what the engine's thresholds accept.
+    pub accepted: Decisions,
+    /// The share of items that the index answered, where both engines answered some.
+    pub index_share: Option<f64>,
     /// Gold labels that the engine does not have. They count as missed.
     pub unknown_labels: Vec<String>,
     /// Enough points of the precision-recall curve to draw it, from the highest score down.
@@ -78,9 +84,13 @@ impl Report {
             ("micro F1, best threshold", Some(self.max_micro_f1)),
             ("micro F1, above 0.5", Some(self.above_half.micro_f1)),
             ("macro F1, above 0.5", Some(self.above_half.macro_f1)),
+            ("precision, accepted", Some(self.accepted.precision)),
+            ("recall, accepted", Some(self.accepted.recall)),
+            ("micro F1, accepted", Some(self.accepted.micro_f1)),
             ("micro F1, best label", Some(self.best_label.micro_f1)),
             ("macro F1, best label", Some(self.best_label.macro_f1)),
             ("accuracy", Some(self.accuracy)),
+            ("answered by the index", self.index_share),
         ];
         figures.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
@@ -101,6 +111,9 @@ impl Evaluation {
             .extend(relations.clone().map(|(name, &score)| (score, facts.contains(&name))));
         let accepted = relations.filter(|&(_, &score)| score > THRESHOLD).map(|(name, _)| name);
         self.above_half.add(accepted, &facts);
+        self.accepted
+            .add(prediction.accepted.iter().map(|&label| labels.names()[label].as_str()), &facts);
+        self.by_index += usize::from(prediction.engine == EngineKind::Index);
 
         let answer = prediction.relation().filter(|name| is_relation(labels, name));
         self.best_label.add(answer.into_iter(), &facts);
@@ -128,6 +141,10 @@ impl Evaluation {
             semeval_f1: self.semeval.f1(),
             best_label: self.best_label.decisions(),
             above_half: self.above_half.decisions(),
+            accepted: self.accepted.decisions(),
+            index_share: (1..self.items)
+                .contains(&self.by_index)
+                .then(|| percent(self.by_index as f64, self.items)),
             unknown_labels: self.unknown.into_iter().collect(),
             curve: curve.outline(),
             best_point,

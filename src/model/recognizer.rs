@@ -90,7 +90,7 @@ impl Recognizer {
                 .map(|(at, text)| self.windows(at, text))
                 .collect::<Result<_>>()?;
             let windows: Vec<_> = windows.into_iter().flatten().collect();
-            let mut found = vec![Vec::new(); texts.len()];
+            let mut words = vec![Vec::new(); texts.len()];
             for batch in split_by_size(&windows, BATCH_TOKENS, |window| window.pieces.len()) {
                 let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
                 let states = backend.hidden_states(&sentences, cancel)?;
@@ -98,10 +98,10 @@ impl Recognizer {
                 let mut rows = states.chunks(self.classifier.weight.columns);
                 for window in batch {
                     let rows: Vec<_> = rows.by_ref().take(window.pieces.len() + 2).collect();
-                    found[window.text].extend(self.group(&window.pieces, &rows[1..]));
+                    words[window.text].extend(self.tag_words(&window.pieces, &rows[1..]));
                 }
             }
-            Ok(found)
+            Ok(words.into_iter().map(group).collect())
         })
     }
 
@@ -124,19 +124,15 @@ impl Recognizer {
         }
     }
 
-    fn group(&self, pieces: &[Piece], states: &[&[f32]]) -> Vec<EntityMention> {
-        let (mut mentions, mut open, mut first) = (Vec::<EntityMention>::new(), &None, 0);
-        for word in pieces.chunk_by(|a, b| a.word == b.word) {
-            let Tag { kind, begins } = self.tag(states[first]);
-            let span = Span { start: word[0].span.start, end: word[word.len() - 1].span.end };
-            match mentions.last_mut() {
-                _ if kind.is_none() => {}
-                Some(last) if kind == open && !begins => last.span.end = span.end,
-                _ => mentions.push(EntityMention { span, id: None, kind: kind.clone() }),
-            }
-            (open, first) = (kind, first + word.len());
-        }
-        mentions
+    /// Each word's span and tag.
+    fn tag_words(&self, pieces: &[Piece], states: &[&[f32]]) -> Vec<(Span, &Tag)> {
+        let mut first = 0;
+        let tagged = |word: &[Piece]| {
+            let tag = self.tag(states[first]);
+            first += word.len();
+            (Span { start: word[0].span.start, end: word[word.len() - 1].span.end }, tag)
+        };
+        pieces.chunk_by(|a, b| a.word == b.word).map(tagged).collect()
     }
 
     fn tag(&self, state: &[f32]) -> &Tag {
@@ -147,6 +143,15 @@ impl Recognizer {
         let logits: Vec<_> = (0..self.tags.len()).map(logit).collect();
         &self.tags[Prediction::highest(&logits).expect("there are tags")]
     }
+}
+
+fn group(words: Vec<(Span, &Tag)>) -> Vec<EntityMention> {
+    let runs = words.chunk_by(|(_, tag), (_, next)| tag.kind == next.kind && !next.begins);
+    let mention = |run: &[(Span, &Tag)]| {
+        let span = Span { start: run[0].0.start, end: run[run.len() - 1].0.end };
+        Some(EntityMention { span, id: None, kind: Some(run[0].1.kind.clone()?) })
+    };
+    runs.filter_map(mention).collect()
 }
 
 fn read_tags(config: &Path) -> Result<Vec<Tag>> {

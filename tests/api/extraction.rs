@@ -175,14 +175,14 @@ fn an_engine_with_no_negative_label_needs_a_threshold() {
 
 #[test]
 fn facts_are_per_document_or_merged_and_a_bad_document_costs_only_itself() {
-    let mention = |span: std::ops::Range<usize>, id: &str| EntityMention {
+    let mention = |span: std::ops::Range<usize>, id: &str, kind: &str| EntityMention {
         span: span.into(),
         id: Some(id.into()),
-        kind: None,
+        kind: Some(kind.into()),
     };
     let own = |end| {
         Ok(Document {
-            mentions: vec![mention(0..3, "zoe"), mention(12..end, "peru")],
+            mentions: vec![mention(0..3, "zoe", "PER"), mention(12..end, "peru", "ORG")],
             ..document("She founded it.")?
         })
     };

@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     if let Some((file, mut findings)) = page {
         findings.bad_rows = bad.0;
-        let scoring::Arguments { model, data, .. } = &arguments.scoring;
+        let (model, data) = (&arguments.scoring.engine.model, &arguments.scoring.data);
         file.write(&format!("{} on {}", model.display(), data.display()), &report, &findings)?;
     }
     let mut out = io::stdout().lock();
