@@ -55,7 +55,7 @@ pub struct Index {
     access: Access,
     hasher: MinHasher,
     failed: AtomicBool,
-    /// A fork may catch a write midway, and closing it in the child would roll the parent's file back.
+    /// A fork may catch a write midway; closing that in the child would undo the parent's work.
     guarded: Owned<Guarded>,
     /// Last, so that it is released after the file is closed.
     _writer_lock: Option<WriterLock>,

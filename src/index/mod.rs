@@ -15,7 +15,8 @@
 //! ```
 //!
 //! A write is planned (`change`), committed to the file (`store`) and only then applied to
-//! `memory`. A `query` reads memory alone. Both turn text into `features` and those into `lsh` keys.
+//! `memory`. A `query` reads memory alone. Both turn text into `features` and those into
+//! `lsh` keys.
 //!
 //! One rule shapes every part: an index answers as one built fresh from its examples. So nothing
 //! that depends on the order of writes, such as a node's or a label's number, may reach an answer.

@@ -38,7 +38,7 @@ pub struct Settings {
     pub bands: usize,
     /// How many neighbours vote: the k of kNN.
     pub neighbours: usize,
-    /// The label that means "no relation". `None` takes a usual one, such as `NA`, once it is stored.
+    /// The label that means "no relation". `None` takes a usual one, such as `NA`, if stored.
     pub negative: Option<String>,
 }
 

@@ -100,7 +100,8 @@ proptest! {
         reader.refresh().unwrap();
 
         // Only the order of the corrections may matter.
-        let (corrections, mut plain): (Vec<_>, Vec<_>) = left.into_iter().partition(|example| example.correction);
+        let (corrections, mut plain): (Vec<_>, Vec<_>) =
+            left.into_iter().partition(|example| example.correction);
         plain.reverse();
         let fresh = taught(&[plain, corrections].concat());
         let asked = [&SENTENCES[..], &queries(2, 30)].concat();
@@ -139,11 +140,14 @@ proptest! {
         let index = taught_with(&settings, &five_examples());
         add(&index, &[Example::new(instances[0].clone(), "corrected").correcting()]);
         let predictions = answers(&index, &instances);
-        prop_assert_eq!((predictions[0].relation(), predictions[0].score()), (Some("corrected"), 1.0));
+        prop_assert_eq!(predictions[0].relation(), Some("corrected"));
+        prop_assert_eq!(predictions[0].score(), 1.0);
         for prediction in predictions {
-            let similarities: Vec<_> = prediction.evidence.neighbours.iter().map(|found| found.similarity).collect();
+            let similarities: Vec<_> =
+                prediction.evidence.neighbours.iter().map(|found| found.similarity).collect();
             prop_assert!(similarities.is_sorted_by(|one, other| one >= other));
-            prop_assert!(prediction.scores.iter().chain(&similarities).all(|value| (0.0..=1.0).contains(value)));
+            let mut values = prediction.scores.iter().chain(&similarities);
+            prop_assert!(values.all(|value| (0.0..=1.0).contains(value)));
             prop_assert_eq!(prediction.best.is_none(), similarities.is_empty());
         }
     }

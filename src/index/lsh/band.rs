@@ -30,8 +30,8 @@ impl Order<'_> {
         self.fingerprints[entry.node as usize].wrapping_mul(odd)
     }
 
-    /// How many of the sorted `entries` come before `entry`. Fingerprints are far away in memory, so
-    /// they are read only among equal keys.
+    /// How many of the sorted `entries` come before `entry`. Fingerprints are far away in memory,
+    /// so they are read only among equal keys.
     fn rank(self, entries: &[Entry], entry: Entry) -> usize {
         let below = entries.partition_point(|other| other.key < entry.key);
         if entries.get(below).is_none_or(|other| other.key != entry.key) {

@@ -6,7 +6,7 @@ use crate::index::features::{Description, Feature};
 const SLOTS: usize = 4096;
 
 /// Three sums in one integer, so that a comparison is one addition a feature: weight in the low 32
-/// bits, then salience and the salience of wording in 16 each. The limit on features keeps them apart.
+/// bits, then salience and the salience of wording in 16 each. `MAX_FEATURES` keeps them apart.
 #[derive(Clone, Copy, Default)]
 struct Sums(u64);
 

@@ -65,7 +65,7 @@ impl<'a> Weights<'a> {
     }
 }
 
-/// Unknown wording must lower a similarity, so it gets half the shift of a typical feature seen once.
+/// Unknown wording must lower a similarity, so it gets half the shift of a feature seen once.
 fn unseen_shift(statistics: &Statistics) -> f32 {
     let pairs = u64::from(statistics.total()).pow(2).max(1);
     let agreeing: u64 = statistics.by_label().iter().map(|&count| u64::from(count).pow(2)).sum();
