@@ -5,16 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CHECK(condition)                                              \
-  do {                                                                \
-    if (!(condition)) {                                               \
-      fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition); \
-      exit(EXIT_FAILURE);                                             \
-    }                                                                 \
-  } while (0)
+#include "assertions.h"
 
 #define OK(call) CHECK((call) == RELATA_STATUS_OK)
-#define RUN(test) (test(), printf("ok %s\n", #test), fflush(stdout))
 
 static inline RelataText text(const char* string) { return (RelataText){string, strlen(string)}; }
 

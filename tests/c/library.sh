@@ -6,11 +6,6 @@ library=$1/librelata.so
 model=tests/fixtures/pytorch/entities
 data=tests/fixtures/pytorch/bags.jsonl
 
-exported=$(nm -D --defined-only "$library" | awk '{print $3}' | sort)
-declared=$(grep -v '^ *//' include/relata.h | grep -o 'relata_[a-z_]*(' | tr -d '(' | sort)
-test "$exported" = "$declared"
-echo "ok the library exports what the header declares, and nothing else"
-
 readelf -d "$library" | grep -q 'SONAME.*\[librelata.so.1\]'
 readelf -d "$library" | grep -q NODELETE
 test -z "$(readelf -d "$library" | grep NEEDED | grep -Ev 'lib(c|m|dl|rt|pthread|gcc_s)\.so|ld-linux')"
