@@ -1,0 +1,163 @@
+// A model or an index, open for scoring.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "results.hpp"
+
+namespace relata {
+
+enum class Device : uint32_t {
+  automatic = RELATA_DEVICE_AUTO,
+  cpu = RELATA_DEVICE_CPU,
+  cuda = RELATA_DEVICE_CUDA,
+};
+
+/// How to open a model. See RelataOpenOptions; 0 means the default.
+struct OpenOptions {
+  Device device = Device::automatic;
+  uint32_t gpu = 0;
+  size_t memory_budget = 0;
+  size_t max_calls = 0;
+};
+
+/// Facts that do not change while an engine is open. See RelataEngineInfo.
+struct EngineInfo {
+  Device device;
+  uint32_t gpu;
+  std::string device_reason;
+  size_t vector_width;
+  size_t tree_leaves;
+  bool has_model;
+  bool has_index;
+};
+
+/// Share one among threads: their calls to a model are merged into batches. It must outlive them.
+class Engine {
+ public:
+  /// Opens a model folder, or an index file for reading.
+  explicit Engine(const std::filesystem::path& path, const OpenOptions& options = {}) {
+    RelataOpenOptions raw;
+    relata_open_options_init(&raw, sizeof raw);
+    raw.device = static_cast<uint32_t>(options.device);
+    raw.gpu = options.gpu;
+    raw.memory_budget = options.memory_budget;
+    raw.max_calls = options.max_calls;
+    handle_.reset(
+        detail::make<RelataEngine>(relata_engine_open, path.c_str(), path.native().size(), &raw));
+  }
+
+  EngineInfo info() const {
+    const auto raw = detail::fill<RelataEngineInfo>(relata_engine_info, native_handle());
+    return {static_cast<Device>(raw.device),
+            raw.gpu,
+            std::string(detail::from_c(raw.device_reason)),
+            raw.vector_width,
+            raw.tree_leaves,
+            raw.has_model != 0,
+            raw.has_index != 0};
+  }
+
+  /// The labels that it knows now.
+  std::vector<std::string> labels() const {
+    const Predictions none = score({});
+    std::vector<std::string> names;
+    for (RelataText label : Span(none.view().labels, none.view().label_count))
+      names.emplace_back(detail::from_c(label));
+    return names;
+  }
+
+  /// Scores one instance, and throws if it is bad.
+  Prediction classify(const Instance& instance, const Cancel* cancel = nullptr) const {
+    Prediction prediction = score({instance}, cancel)[0];
+    if (!prediction.ok()) throw *prediction.error();
+    return prediction;
+  }
+
+  /// Scores each instance alone.
+  Predictions score(const std::vector<Instance>& instances, const Cancel* cancel = nullptr) const {
+    return score_in_bags(detail::to_c(instances), {}, cancel);
+  }
+
+  /// Gives one prediction for each bag. One bad sentence fails its bag.
+  Predictions score_bags(const std::vector<Bag>& bags, const Cancel* cancel = nullptr) const {
+    std::vector<RelataInstance> instances;
+    std::vector<size_t> sizes;
+    for (const Bag& bag : bags) {
+      sizes.push_back(bag.size());
+      for (const Instance& instance : bag) instances.push_back(detail::to_c(instance));
+    }
+    return score_in_bags(instances, sizes, cancel);
+  }
+
+  /// A model's vector for each instance.
+  Encodings encode(const std::vector<Instance>& instances, const Cancel* cancel = nullptr) const {
+    const auto raw = detail::to_c(instances);
+    return Encodings(detail::Encoded::adopt(detail::make<RelataVectors>(
+        relata_engine_encode, native_handle(), raw.data(), raw.size(), detail::to_c(cancel))));
+  }
+
+  /// The cosine of vectors `i` and `j`, at `i * vectors.size() + j`.
+  std::vector<float> cosines(const std::vector<Vector>& vectors,
+                             const Cancel* cancel = nullptr) const {
+    Packed packed{info().vector_width};
+    packed.append(vectors);
+    std::vector<float> matrix(packed.count * packed.count);
+    detail::call(relata_engine_cosines, native_handle(), packed.values.data(), packed.count,
+                 detail::to_c(cancel), matrix.data());
+    return matrix;
+  }
+
+  /// Fuses and scores each bag of vectors. Keys count only if every vector has one.
+  Predictions fuse(const std::vector<std::vector<Vector>>& bags,
+                   const Cancel* cancel = nullptr) const {
+    Packed packed{info().vector_width};
+    std::vector<size_t> sizes;
+    for (const auto& bag : bags) {
+      sizes.push_back(bag.size());
+      packed.append(bag);
+    }
+    const uint64_t* keys = packed.keys.size() == packed.count ? packed.keys.data() : nullptr;
+    return Predictions(detail::Predicted::adopt(detail::make<RelataPredictions>(
+        relata_engine_fuse, native_handle(), packed.values.data(), keys, packed.count, sizes.data(),
+        sizes.size(), detail::to_c(cancel))));
+  }
+
+  RelataEngine* native_handle() const noexcept { return handle_.get(); }
+
+ protected:
+  explicit Engine(RelataEngine* owned) noexcept : handle_(owned) {}
+
+ private:
+  /// Vectors end to end. The library takes their width on trust, so it is checked here.
+  struct Packed {
+    size_t width;
+    size_t count = 0;
+    std::vector<float> values = {};
+    std::vector<uint64_t> keys = {};
+
+    void append(const std::vector<Vector>& vectors) {
+      for (const Vector& vector : vectors) {
+        // An index has no width, and refuses the call itself.
+        if (width != 0 && vector.values.size() != width)
+          throw Error(Status::invalid_argument, "a vector's width is not the model's");
+        values.insert(values.end(), vector.values.begin(), vector.values.end());
+        if (vector.key) keys.push_back(*vector.key);
+      }
+      count += vectors.size();
+    }
+  };
+
+  Predictions score_in_bags(const std::vector<RelataInstance>& instances,
+                            const std::vector<size_t>& sizes, const Cancel* cancel) const {
+    return Predictions(detail::Predicted::adopt(detail::make<RelataPredictions>(
+        relata_engine_score, native_handle(), instances.data(), instances.size(),
+        sizes.empty() ? nullptr : sizes.data(), sizes.size(), detail::to_c(cancel))));
+  }
+
+  detail::Owned<RelataEngine, relata_engine_close> handle_;
+};
+
+}  // namespace relata

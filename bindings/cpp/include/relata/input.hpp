@@ -1,0 +1,87 @@
+// What calls take. Text is borrowed, and must live until the call returns.
+#pragma once
+
+#include <relata.h>
+
+#include <new>
+#include <string_view>
+#include <vector>
+
+#include "error.hpp"
+
+namespace relata {
+
+/// One mention: a half-open range of bytes, and its type, such as "PER", if that is known.
+struct Entity {
+  size_t start = 0;
+  size_t end = 0;
+  std::string_view kind = {};
+};
+
+/// A UTF-8 text, a relation's subject, and its object.
+struct Instance {
+  std::string_view text;
+  Entity head;
+  Entity tail;
+};
+
+/// Sentences about one ordered pair of entities.
+using Bag = std::vector<Instance>;
+
+/// An instance and one relation that holds in it.
+struct Example {
+  Instance instance;
+  std::string_view label;
+  /// What to relabel or delete it by. If empty, a hash of the other fields.
+  std::string_view id = {};
+  /// A correction alone decides every query with the same features.
+  bool correction = false;
+};
+
+/// A flag that makes the calls it was given end with Status::cancelled. It is never reset.
+class Cancel {
+ public:
+  Cancel() : handle_(relata_cancel_new()) {
+    if (!handle_) throw std::bad_alloc();
+  }
+
+  void raise() noexcept { relata_cancel_raise(handle_.get()); }
+  const RelataCancel* native_handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owned<RelataCancel, relata_cancel_free> handle_;
+};
+
+namespace detail {
+
+inline std::string_view from_c(RelataText text) { return {text.data, text.length}; }
+
+inline RelataText to_c(std::string_view text) { return {text.data(), text.size()}; }
+
+inline RelataEntity to_c(const Entity& entity) {
+  return {entity.start, entity.end, to_c(entity.kind)};
+}
+
+inline RelataInstance to_c(const Instance& instance) {
+  return {to_c(instance.text), to_c(instance.head), to_c(instance.tail)};
+}
+
+inline RelataExample to_c(const Example& example) {
+  const uint64_t flags = example.correction ? RELATA_EXAMPLE_CORRECTION : 0;
+  return {to_c(example.instance), to_c(example.label), to_c(example.id), flags};
+}
+
+inline const RelataCancel* to_c(const Cancel* cancel) {
+  return cancel ? cancel->native_handle() : nullptr;
+}
+
+template <class T>
+auto to_c(const std::vector<T>& items) {
+  std::vector<decltype(to_c(items[0]))> converted;
+  converted.reserve(items.size());
+  for (const T& item : items) converted.push_back(to_c(item));
+  return converted;
+}
+
+}  // namespace detail
+}  // namespace relata

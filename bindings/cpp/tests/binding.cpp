@@ -1,0 +1,188 @@
+// relata.hpp, against both engines. The argument is the folder of the fixtures.
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <relata.hpp>
+
+#include "../../../tests/c/assertions.h"
+
+namespace {
+
+using relata::Status;
+
+std::filesystem::path model;
+const relata::Instance kFounded{"Ana founded Acme", {0, 3}, {12, 16}};
+const relata::Instance kWorks{"Ana works at Acme", {0, 3, "PER"}, {13, 17, "ORG"}};
+const relata::Instance kLeft{"Ana left Acme", {0, 3}, {9, 13}};
+
+template <class Call>
+Status status_of(Call call) {
+  try {
+    call();
+    return Status::ok;
+  } catch (const relata::Error& error) {
+    return error.status();
+  }
+}
+
+bool same_scores(const relata::Prediction& a, const relata::Prediction& b) {
+  return std::equal(a.scores().begin(), a.scores().end(), b.scores().begin(), b.scores().end());
+}
+
+void a_model_describes_itself_and_its_results_outlive_it() {
+  const relata::Prediction prediction = relata::Engine(model).classify(kFounded);
+  CHECK(prediction.score() ==
+        *std::max_element(prediction.scores().begin(), prediction.scores().end()));
+  CHECK(prediction.negative() == (prediction.relation() == "NA"));
+
+  const relata::Engine engine(model, {relata::Device::cpu, 0, 1 << 20, 8});
+  CHECK(same_scores(prediction, engine.classify(kFounded)));
+  CHECK(engine.info().has_model && engine.info().vector_width == 12);
+  CHECK(engine.labels() == std::vector<std::string>({"NA", "founded", "works_at"}));
+  CHECK(engine.score_bags({}).empty());
+}
+
+void a_bad_item_throws_only_when_it_is_read() {
+  const relata::Engine engine(model);
+  const relata::Instance bad{"Ana founded Acme", {0, 3}, {12, 99}};
+  const relata::Predictions predictions = engine.score({bad, kFounded});
+  CHECK(!predictions[0].ok() && predictions[1].ok() && !predictions[1].error());
+  CHECK(status_of([&] { predictions[0].score(); }) == Status::invalid_input);
+  CHECK(status_of([&] { engine.encode({bad})[0].vector(); }) == Status::invalid_input);
+  CHECK(status_of([&] { engine.classify(bad); }) == Status::invalid_input);
+}
+
+void a_failed_call_throws() {
+  CHECK(status_of([] { relata::Engine("no/such/model"); }) == Status::io);
+  CHECK(status_of([] { relata::Index::open_read_only(model); }) == Status::unsupported);
+  CHECK(status_of([] { relata::set_threads(1 << 20); }) == Status::invalid_argument);
+  const relata::Engine engine(model);
+  CHECK(status_of([&] { engine.cosines({relata::Vector{{1, 2}}}); }) == Status::invalid_argument);
+  relata::Cancel cancel;
+  cancel.raise();
+  CHECK(status_of([&] { engine.score({kFounded}, &cancel); }) == Status::cancelled);
+}
+
+void the_stages_add_up_to_scoring() {
+  const relata::Engine engine(model);
+  const relata::Bag bag{kFounded, kWorks, kLeft};
+  std::vector<relata::Vector> vectors;
+  for (const relata::Encoding& encoding : engine.encode(bag)) vectors.push_back(encoding.vector());
+  const relata::Prediction whole = engine.score_bags({bag})[0];
+  CHECK(same_scores(whole, engine.fuse({vectors})[0]));
+  const std::vector<float> cosines = engine.cosines(vectors);
+  const relata::Evidence evidence = whole.evidence();
+  CHECK(evidence.merges.size() == 2);
+  CHECK(std::abs(cosines[3] + cosines[4] + cosines[5] - evidence.sentences[1].weight) < 1e-5f);
+}
+
+void an_index_learns_and_its_reader_catches_up() {
+  std::string folder = std::filesystem::temp_directory_path() / "relata-XXXXXX";
+  CHECK(mkdtemp(folder.data()));
+  const std::string path = folder + "/index";
+  {
+    relata::IndexOptions options;
+    options.negative = "nothing";
+    auto writer = relata::Index::open(path, options);
+    auto reader = relata::Index::open_read_only(path);
+    CHECK(status_of([&] { relata::Index::open(path); }) == Status::busy);
+    CHECK(status_of([&] { reader.erase({"one"}); }) == Status::read_only);
+
+    const relata::Writes added = writer.add({{kFounded, "founder", "one", true}, {kLeft, " "}});
+    CHECK(added[0].id() == "one" && added[1].status() == Status::invalid_input);
+    CHECK(!reader.classify(kFounded).relation() && reader.refresh());
+    const relata::Neighbour nearest = reader.classify(kFounded).evidence().neighbours.at(0);
+    CHECK(nearest.id == "one" && nearest.label == "founder" && nearest.correction);
+    CHECK(reader.index_info().corrections == 1 && !reader.index_info().writable);
+
+    CHECK(writer.relabel({{"one", "nothing"}})[0].ok() && writer.classify(kFounded).negative());
+    CHECK(writer.erase({"one"})[0].ok() && writer.erase({"one"})[0].status() == Status::not_found);
+  }
+  std::filesystem::remove_all(folder);
+}
+
+void a_logger_may_throw_and_be_removed() {
+  int messages = 0;
+  relata::set_logger([&](relata::LogLevel level, std::string_view message) {
+    messages += level == relata::LogLevel::info && message.find("runs on") != message.npos;
+    throw std::runtime_error("from the logger");
+  });
+  const relata::Engine logged(model);
+  relata::set_logger({});
+  const relata::Engine unlogged(model);
+  CHECK(messages == 1);
+}
+
+void threads_share_an_engine_and_get_their_own_errors() {
+  auto engine = std::async(std::launch::async, [] { return relata::Engine(model); }).get();
+  std::vector<std::future<bool>> callers;
+  for (size_t end = 100; end < 132; end++) {
+    callers.push_back(std::async(std::launch::async, [&, end] {
+      const std::string message =
+          engine.score({{kFounded.text, {0, 3}, {12, end}}})[0].error()->what();
+      return message.find("12.." + std::to_string(end)) != message.npos;
+    }));
+  }
+  for (auto& caller : callers) CHECK(caller.get());
+  std::async(std::launch::async, [&] { const relata::Engine last = std::move(engine); }).get();
+  CHECK(status_of([&] { engine.info(); }) == Status::invalid_argument);
+}
+
+void both_engines_run_on_a_small_stack() {
+  const auto work = [](void*) -> void* {
+    CHECK(relata::Engine(model).classify(kFounded).relation());
+    auto index = relata::Index::in_memory();
+    index.add({{kFounded, "founder"}});
+    CHECK(index.classify(kFounded).relation() == "founder");
+    return nullptr;
+  };
+  pthread_attr_t small;
+  pthread_t thread;
+  CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, 128 << 10));
+  CHECK(!pthread_create(&thread, &small, work, nullptr) && !pthread_join(thread, nullptr));
+  pthread_attr_destroy(&small);
+}
+
+void a_forked_child_gets_an_error() {
+  const relata::Engine engine(model);
+  engine.classify(kFounded);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(status_of([&] { engine.classify(kFounded); }) == Status::forked ? 0 : 1);
+  }
+  int status = -1;
+  CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+// Only with the library of tests/bindings/panicking.rs.
+void a_panic_is_thrown_as_an_error() {
+  CHECK(status_of([] { relata::Engine{model}; }) == Status::internal);
+  CHECK(relata::Index::in_memory().add({{kFounded, "founder"}})[0].ok());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CHECK(argc == 2);
+  model = std::filesystem::path(argv[1]) / "pytorch/entities";
+  if (std::getenv("RELATA_PANICKING")) {
+    RUN(a_panic_is_thrown_as_an_error);
+    return 0;
+  }
+  RUN(a_model_describes_itself_and_its_results_outlive_it);
+  RUN(a_bad_item_throws_only_when_it_is_read);
+  RUN(a_failed_call_throws);
+  RUN(the_stages_add_up_to_scoring);
+  RUN(a_forked_child_gets_an_error);
+  RUN(an_index_learns_and_its_reader_catches_up);
+  RUN(a_logger_may_throw_and_be_removed);
+  RUN(threads_share_an_engine_and_get_their_own_errors);
+  RUN(both_engines_run_on_a_small_stack);
+}
