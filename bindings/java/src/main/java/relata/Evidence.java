@@ -1,0 +1,54 @@
+package relata;
+
+import java.util.List;
+
+/**
+ * How one prediction came about.
+ *
+ * @param sentences the bag's sentences, in the caller's order
+ * @param merges the Huffman tree, whose last merge makes the root; empty if nothing was fused
+ * @param neighbours the stored examples that voted, the most similar first; empty for a model
+ * @param reduced whether the bag was too large for the tree, so that only its heaviest sentences
+ *     count
+ * @param truncated whether any sentence was cut
+ */
+public record Evidence(
+    List<Sentence> sentences,
+    List<Merge> merges,
+    List<Neighbour> neighbours,
+    boolean reduced,
+    boolean truncated) {
+  /**
+   * One sentence's part in a prediction.
+   *
+   * @param score what it alone scores for the best label
+   * @param weight the sum of its cosines with the bag; for an index, its nearest neighbour's
+   *     similarity
+   * @param depth the merges between it and the root, or -1 if it is not in the tree
+   * @param duplicateOf the earlier sentence that has the same tokens, or -1
+   * @param truncated whether some of its text was cut; the entities never are
+   */
+  public record Sentence(
+      float score, float weight, int depth, int duplicateOf, boolean truncated) {}
+
+  /**
+   * Two nodes becoming one. With n sentences, sentence i is node i, and merge j makes node n + j.
+   *
+   * @param heavy the node that is taken whole
+   * @param light the node that is scaled by alpha
+   */
+  public record Merge(int heavy, int light) {}
+
+  /**
+   * A stored example that resembles a sentence.
+   *
+   * @param id the example's id; the smallest, if it stands for several
+   * @param label its relation
+   * @param examples how many stored examples have these features and this label
+   * @param sentence the position in the bag of the sentence that it resembles
+   * @param similarity from 0 to 1, which means the same features
+   * @param correction whether it is a correction that matched exactly, and so decided alone
+   */
+  public record Neighbour(
+      String id, String label, long examples, int sentence, float similarity, boolean correction) {}
+}

@@ -1,0 +1,45 @@
+package relata;
+
+import java.util.Objects;
+
+/**
+ * How to open a model. Start from {@link #DEFAULTS}.
+ *
+ * @param device where it runs
+ * @param gpu with {@link Device#CUDA}, which GPU, from 0
+ * @param memoryBudget the most bytes of activations at one time; 0 sets no budget
+ * @param maxCalls the most calls running or waiting, after which one is {@link Status#BUSY}; 0 for
+ *     the default
+ */
+public record OpenOptions(Device device, int gpu, long memoryBudget, int maxCalls) {
+  /** The best device, and no budget. */
+  public static final OpenOptions DEFAULTS = new OpenOptions(Device.AUTO, 0, 0, 0);
+
+  /** Refuses null and negative numbers. */
+  public OpenOptions {
+    Objects.requireNonNull(device, "device");
+    if (gpu < 0 || memoryBudget < 0 || maxCalls < 0) {
+      throw new IllegalArgumentException("an option is negative");
+    }
+  }
+
+  /** A copy with another {@link #device}. */
+  public OpenOptions withDevice(Device device) {
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls);
+  }
+
+  /** A copy with another {@link #gpu}. */
+  public OpenOptions withGpu(int gpu) {
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls);
+  }
+
+  /** A copy with another {@link #memoryBudget}. */
+  public OpenOptions withMemoryBudget(long memoryBudget) {
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls);
+  }
+
+  /** A copy with another {@link #maxCalls}. */
+  public OpenOptions withMaxCalls(int maxCalls) {
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls);
+  }
+}

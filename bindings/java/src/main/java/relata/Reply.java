@@ -1,0 +1,146 @@
+package relata;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/** The outcome of one native call, as src/main/c writes it. */
+final class Reply {
+  private final ByteBuffer buffer;
+
+  /** Throws if the call failed. */
+  Reply(byte[] bytes) {
+    buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    int status = takeInt();
+    if (status != 0) {
+      throw RelataException.of(Status.of(status), takeText());
+    }
+  }
+
+  int takeInt() {
+    return buffer.getInt();
+  }
+
+  long takeLong() {
+    return buffer.getLong();
+  }
+
+  boolean takeBoolean() {
+    return takeInt() != 0;
+  }
+
+  String takeText() {
+    int length = takeInt();
+    int start = buffer.position();
+    buffer.position(start + length);
+    return new String(buffer.array(), start, length, StandardCharsets.UTF_8);
+  }
+
+  float[] takeFloats(int count) {
+    float[] values = new float[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = buffer.getFloat();
+    }
+    return values;
+  }
+
+  <T> List<T> takeList(Supplier<T> take) {
+    int count = takeInt();
+    List<T> list = new ArrayList<>(count);
+    for (int i = 0; i < count; i++) {
+      list.add(take.get());
+    }
+    return Collections.unmodifiableList(list);
+  }
+
+  EngineInfo takeEngineInfo() {
+    return new EngineInfo(
+        Device.values()[takeInt()],
+        takeInt(),
+        takeText(),
+        takeInt(),
+        takeInt(),
+        takeBoolean(),
+        takeBoolean());
+  }
+
+  IndexInfo takeIndexInfo() {
+    return new IndexInfo(takeLong(), takeLong(), takeLong(), takeBoolean());
+  }
+
+  /** The start of a reply of predictions. */
+  List<String> takeLabels() {
+    return takeList(this::takeText);
+  }
+
+  List<Result<Prediction>> takePredictions(Request request) {
+    List<String> labels = takeLabels();
+    int negative = takeInt();
+    return takeResults(request, () -> takePrediction(labels, negative));
+  }
+
+  List<Result<SentenceVector>> takeVectors(Request request) {
+    int width = takeInt();
+    return takeResults(
+        request,
+        () -> new SentenceVector(takeFloats(width), OptionalLong.of(takeLong()), takeBoolean()));
+  }
+
+  List<Result<String>> takeWrites(Request request) {
+    return takeResults(request, this::takeText);
+  }
+
+  private <T> List<Result<T>> takeResults(Request request, Supplier<T> take) {
+    int count = takeInt();
+    List<Result<T>> results = new ArrayList<>(count);
+    for (int item = 0; item < count; item++) {
+      int status = takeInt();
+      if (status == 0) {
+        results.add(new Result.Success<>(take.get()));
+      } else {
+        String message = takeText();
+        if (status == Status.INVALID_INPUT.code) {
+          message = request.faults().getOrDefault(item, message);
+        }
+        results.add(new Result.Failure<>(RelataException.of(Status.of(status), message)));
+      }
+    }
+    return Collections.unmodifiableList(results);
+  }
+
+  private Prediction takePrediction(List<String> labels, int negative) {
+    int best = takeInt();
+    float[] row = takeFloats(labels.size());
+    var scores = new Scores(labels, row);
+    Evidence evidence = takeEvidence(labels);
+    return best < 0
+        ? new Prediction(Optional.empty(), 0, false, scores, evidence)
+        : new Prediction(
+            Optional.of(labels.get(best)), row[best], best == negative, scores, evidence);
+  }
+
+  private Evidence takeEvidence(List<String> labels) {
+    return new Evidence(
+        takeList(this::takeSentence),
+        takeList(() -> new Evidence.Merge(takeInt(), takeInt())),
+        takeList(() -> takeNeighbour(labels)),
+        takeBoolean(),
+        takeBoolean());
+  }
+
+  private Evidence.Sentence takeSentence() {
+    return new Evidence.Sentence(
+        buffer.getFloat(), buffer.getFloat(), takeInt(), takeInt(), takeBoolean());
+  }
+
+  private Evidence.Neighbour takeNeighbour(List<String> labels) {
+    return new Evidence.Neighbour(
+        takeText(), labels.get(takeInt()), takeLong(), takeInt(), buffer.getFloat(), takeBoolean());
+  }
+}

@@ -1,0 +1,174 @@
+package relata;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * The arguments of one native call, as src/main/c reads them.
+ *
+ * <p>An item that has no UTF-8 form is sent as one that the library refuses, so that the batch
+ * keeps its shape. Its fault is kept here, and replaces the library's message.
+ */
+final class Request {
+  private static final byte[] INVALID_UTF8 = {(byte) 0xFF};
+
+  private final Map<Integer, String> faults = new HashMap<>();
+  private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
+  private int item;
+
+  byte[] bytes() {
+    return Arrays.copyOf(buffer.array(), buffer.position());
+  }
+
+  /** By the position of the item. */
+  Map<Integer, String> faults() {
+    return faults;
+  }
+
+  Request putInt(int value) {
+    room(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  Request putLong(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  Request putBoolean(boolean value) {
+    return putInt(value ? 1 : 0);
+  }
+
+  Request putText(String text) {
+    byte[] bytes =
+        refuse(Utf16.faultIn(text)) ? INVALID_UTF8 : text.getBytes(StandardCharsets.UTF_8);
+    putInt(bytes.length).room(bytes.length).put(bytes);
+    return this;
+  }
+
+  /** Writes each of the batch's items, without their count. */
+  <T> Request putItems(Collection<T> items, BiConsumer<Request, T> put) {
+    item = 0;
+    for (T next : items) {
+      put.accept(this, next);
+      item++;
+    }
+    return this;
+  }
+
+  Request putBagSizes(List<? extends List<?>> bags) {
+    return putInt(bags.size()).putItems(bags, (request, bag) -> request.putInt(bag.size()));
+  }
+
+  Request putInstance(Instance instance) {
+    String text = instance.text();
+    return putText(text)
+        .putEntity("head", text, instance.head())
+        .putEntity("tail", text, instance.tail());
+  }
+
+  Request putBag(List<Instance> bag) {
+    for (int position = 0; position < bag.size(); position++) {
+      boolean wasSound = !faults.containsKey(item);
+      putInstance(bag.get(position));
+      if (wasSound && bag.size() > 1 && faults.containsKey(item)) {
+        faults.put(item, "sentence " + position + " of the bag: " + faults.get(item));
+      }
+    }
+    return this;
+  }
+
+  Request putExample(Example example) {
+    return putInstance(example.instance())
+        .putText(example.label())
+        .putText(example.id())
+        .putBoolean(example.correction());
+  }
+
+  /** The library takes the vectors' width on trust, so it is checked here. */
+  Request putVectors(List<SentenceVector> vectors, int width) {
+    putInt(width);
+    // An index has no width, and refuses the call itself.
+    if (width == 0) {
+      return this;
+    }
+    for (SentenceVector vector : vectors) {
+      if (vector.values().length != width) {
+        throw RelataException.of(
+            Status.INVALID_ARGUMENT,
+            "a vector has " + vector.values().length + " floats; the model's have " + width);
+      }
+      room(width * Float.BYTES).asFloatBuffer().put(vector.values());
+      buffer.position(buffer.position() + width * Float.BYTES);
+    }
+    return this;
+  }
+
+  Request putKeys(List<SentenceVector> vectors) {
+    boolean keyed = vectors.stream().allMatch(vector -> vector.key().isPresent());
+    putBoolean(keyed);
+    if (keyed) {
+      vectors.forEach(vector -> putLong(vector.key().getAsLong()));
+    }
+    return this;
+  }
+
+  Request putOptions(OpenOptions options) {
+    return putInt(options.device().ordinal())
+        .putInt(options.gpu())
+        .putLong(options.memoryBudget())
+        .putInt(options.maxCalls());
+  }
+
+  Request putOptions(IndexOptions options) {
+    return putInt(options.features().ordinal())
+        .putInt(options.hashes())
+        .putInt(options.bands())
+        .putInt(options.neighbours())
+        .putText(options.negative());
+  }
+
+  /** The library would take a bad path's bytes for a file's name, so it is refused here. */
+  Request putPath(Path path) {
+    putText(path.toFile().getPath());
+    if (!faults.isEmpty()) {
+      throw RelataException.of(Status.INVALID_ARGUMENT, faults.get(item));
+    }
+    return this;
+  }
+
+  private Request putEntity(String role, String text, Entity entity) {
+    if (refuse(Utf16.faultIn(text, entity).map(fault -> role + ": " + fault))) {
+      return putInt(0).putInt(0).putText("");
+    }
+    return putInt(Utf16.byteOffset(text, entity.start()))
+        .putInt(Utf16.byteOffset(text, entity.end()))
+        .putText(entity.kind());
+  }
+
+  private boolean refuse(Optional<String> fault) {
+    fault.ifPresent(message -> faults.putIfAbsent(item, message));
+    return fault.isPresent();
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      int needed = Math.addExact(buffer.position(), bytes);
+      // Doubling may overflow, and then the need itself is larger.
+      buffer =
+          ByteBuffer.allocate(Math.max(needed, 2 * needed))
+              .order(buffer.order())
+              .put(buffer.flip());
+    }
+    return buffer;
+  }
+}
