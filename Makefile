@@ -36,13 +36,15 @@ C_TESTS := $(patsubst tests/c/%.c,target/c/%,$(wildcard tests/c/*.c))
 target/score_bags: examples/score_bags.c include/relata.h | all
 	$(CC) $(C_FLAGS) $< -o $@ $(LINK)
 
-target/c/%: tests/c/%.c tests/c/check.h include/relata.h | all
+target/c/%: tests/c/%.c $(wildcard tests/c/*.h) include/relata.h | all
 	mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(SANITIZE) $< -o $@ $(LINK)
 
+include install.mk bindings.mk
+
 # ---- Tests --------------------------------------------------------------------------------------
 
-test: lint test-rust test-c
+test: lint test-rust test-c test-bindings
 
 test-rust: nvcc stand-in
 	$(WITH_STAND_IN) cargo test --release --locked
@@ -64,9 +66,9 @@ test-scorer: nvcc
 # ---- Formatters and linters ---------------------------------------------------------------------
 
 LINTERS := target/linters/bin
-C_SOURCES = $(shell find examples kernels tests -type f | grep -E '\.(c|h|cpp|cu|cuh)$$')
+C_SOURCES = $(shell find bindings examples kernels tests -type f | grep -E '\.(c|h|cpp|hpp|cu|cuh)$$')
 
-lint: nvcc target/linters/installed
+lint: nvcc target/linters/installed lint-bindings
 	cargo fmt --check
 	cargo clippy --release --locked --all-targets -- -D warnings
 	$(LINTERS)/clang-format --dry-run --Werror $(C_SOURCES)
@@ -74,7 +76,7 @@ lint: nvcc target/linters/installed
 	$(LINTERS)/ruff check
 	$(LINTERS)/mypy
 
-format: target/linters/installed
+format: target/linters/installed format-bindings
 	cargo fmt
 	$(LINTERS)/clang-format -i $(C_SOURCES)
 	$(LINTERS)/ruff format

@@ -1,0 +1,119 @@
+// Runs the shared cases from C. README.md describes the arguments and the output.
+#define _POSIX_C_SOURCE 200809L
+#include <math.h>
+#include <time.h>
+
+#include "../c/check.h"
+
+enum { MAX_ROWS = 128, TIMED_ITEMS = 256 };
+
+static struct {
+  char name[32], text[512];
+} rows[MAX_ROWS];
+static RelataExample examples[MAX_ROWS];
+static RelataInstance questions[MAX_ROWS];
+static size_t bag_sizes[MAX_ROWS], example_count, question_count, bag_count;
+
+static void read_cases(const char* path) {
+  FILE* file = fopen(path, "r");
+  CHECK(file);
+  char verb[8];
+  RelataInstance next = {0};
+  for (size_t i = 0; fscanf(file, "%7s %31s %zu %zu %zu %zu %*u %*u %*u %*u %511[^\n]", verb,
+                            rows[i].name, &next.head.start, &next.head.end, &next.tail.start,
+                            &next.tail.end, rows[i].text) == 7;
+       i++) {
+    CHECK(i + 1 < MAX_ROWS);
+    next.text = text(rows[i].text);
+    for (char* nul = rows[i].text; (nul = strchr(nul, '~'));) *nul++ = '\0';
+    if (strcmp(verb, "teach") == 0) {
+      examples[example_count++] = (RelataExample){.instance = next, .label = text(rows[i].name)};
+      continue;
+    }
+    if (bag_count == 0 || strcmp(rows[i].name, rows[i - 1].name) != 0) bag_count++;
+    bag_sizes[bag_count - 1]++;
+    questions[question_count++] = next;
+  }
+  CHECK(feof(file) && fclose(file) == 0);
+}
+
+static unsigned bits(float value) {
+  uint32_t raw;
+  memcpy(&raw, &value, sizeof raw);
+  return raw;
+}
+
+static void print(const RelataPredictions* predictions, size_t item) {
+  const RelataPredictionsView view = view_of(predictions);
+  if (view.statuses[item] != RELATA_STATUS_OK) {
+    printf("error %u\n", view.statuses[item]);
+    return;
+  }
+  const RelataText best = view.best[item] < 0 ? text("-") : view.labels[view.best[item]];
+  printf("%.*s", (int)best.length, best.data);
+  for (size_t i = 0; i < view.label_count; i++)
+    printf(" %x", bits(view.scores[item * view.label_count + i]));
+  const RelataEvidence evidence = evidence_of(predictions, item);
+  for (size_t i = 0; i < evidence.sentence_count; i++) {
+    const RelataSentence s = evidence.sentences[i];
+    printf(" s:%x:%x:%d:%d:%d", bits(s.score), bits(s.weight), s.depth, s.duplicate_of,
+           s.truncated);
+  }
+  for (size_t i = 0; i < evidence.merge_count; i++)
+    printf(" m:%u:%u", evidence.merges[i].heavy, evidence.merges[i].light);
+  for (size_t i = 0; i < evidence.neighbour_count; i++) {
+    const RelataNeighbour n = evidence.neighbours[i];
+    const RelataText label = view.labels[n.label];
+    printf(" n:%.*s:%.*s:%zu:%u:%x", (int)n.id.length, n.id.data, (int)label.length, label.data,
+           n.examples, n.sentence, bits(n.similarity));
+  }
+  printf(" %u %u\n", evidence.reduced, evidence.truncated);
+}
+
+static double microseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+}
+
+static void print_time(const RelataEngine* engine, size_t size) {
+  RelataInstance batch[TIMED_ITEMS];
+  for (size_t i = 0; i < TIMED_ITEMS; i++) batch[i] = questions[0];
+  double best = INFINITY;
+  for (int round = 0; round < 200; round++) {
+    const double start = microseconds();
+    for (size_t done = 0; done < TIMED_ITEMS; done += size) {
+      RelataPredictions* predictions = score(engine, batch, size);
+      for (size_t i = 0; i < size; i++) evidence_of(predictions, i);
+      relata_predictions_free(predictions);
+    }
+    const double taken = microseconds() - start;
+    if (taken < best) best = taken;
+  }
+  printf("%.2f\n", best / TIMED_ITEMS);
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc == 4);
+  read_cases(argv[2]);
+  RelataEngine* engine = NULL;
+  if (strcmp(argv[1], "teach") == 0) {
+    RelataWrites* writes = NULL;
+    OK(relata_index_open(argv[3], strlen(argv[3]), NULL, &engine, NULL));
+    OK(relata_index_add(engine, examples, example_count, &writes, NULL));
+    relata_writes_free(writes);
+  } else if (strcmp(argv[1], "ask") == 0) {
+    RelataPredictions* predictions = NULL;
+    engine = open_on_cpu(argv[3]);
+    OK(relata_engine_score(engine, questions, question_count, bag_sizes, bag_count, NULL,
+                           &predictions, NULL));
+    for (size_t bag = 0; bag < bag_count; bag++) print(predictions, bag);
+    relata_predictions_free(predictions);
+  } else {
+    engine = open_on_cpu(argv[3]);
+    OK(relata_set_threads(1, NULL));
+    print_time(engine, 1);
+    print_time(engine, TIMED_ITEMS);
+  }
+  relata_engine_close(engine);
+}
