@@ -140,6 +140,25 @@ typedef uint32_t RelataDevice;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How an index describes and compares sentences.
+enum RelataFeatures
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Words, shapes and types, weighted by what the stored labels say about them.
+  RELATA_FEATURES_RICH = 0,
+  // The MinHash paper's character 4-grams and part-of-speech patterns.
+  RELATA_FEATURES_PAPER = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataFeatures RelataFeatures;
+#else
+typedef uint32_t RelataFeatures;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A flag that stops the calls it is passed to. It is never reset.
 typedef struct RelataCancel RelataCancel;
 
@@ -535,7 +554,7 @@ void relata_cancel_raise(const struct RelataCancel *cancel);
 // Frees a flag.
 void relata_cancel_free(struct RelataCancel *cancel);
 
-// Both engines as one: `index` answers where its best score is at least `sure`, or 0.9 if that is 0,
+// Both engines as one: `index` answers where its best score is at least `sure`, or 0.98 if that is 0,
 // and `model` answers the rest. A correction added to the index overrides the model at once.
 //
 // `*out` shares the two engines, which stay loaded until their last handle is closed. It takes the

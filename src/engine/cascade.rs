@@ -10,7 +10,7 @@ use crate::runtime::Cancel;
 use crate::text::{Instance, Labels, Prediction, Schema};
 
 /// The score from which the index answers, unless the caller says otherwise.
-pub const DEFAULT_SURE: f32 = 0.9;
+pub const DEFAULT_SURE: f32 = 0.98;
 
 #[derive(Clone)]
 pub(super) struct Cascade {

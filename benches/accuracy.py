@@ -1,0 +1,129 @@
+"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR`.
+
+Arguments: the command, the two data folders, a folder to work in, and any of the checks' names.
+Models in the work folder are used again.
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+ENCODER, RECOGNIZER = "sentence-transformers/all-MiniLM-L6-v2", "dslim/bert-base-NER"
+COMMAND = sys.argv[1]
+SPLITS, CONLL04, WORK = map(Path, sys.argv[2:5])
+
+
+def relata(*arguments: object) -> str:
+    return subprocess.check_output([COMMAND, *map(str, arguments)], text=True)
+
+
+def rows(lines: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in lines.split("\n") if line]
+
+
+def evaluate(*arguments: object) -> dict[str, Any]:
+    return json.loads(relata("eval", *arguments, "--json"))
+
+
+def model(name: str, *data: object) -> Path:
+    if not (WORK / name).exists():
+        relata("train", *data, "--encoder", ENCODER, "--out", WORK / name)
+    return WORK / name
+
+
+def index(name: str, data: Path) -> Path:
+    path = WORK / f"{name}.index"
+    path.unlink(missing_ok=True)
+    relata("index", data, "--out", path)
+    return path
+
+
+def write_table(path: Path, header: str, table: set[tuple[str, ...]]) -> Path:
+    with open(path, "w", newline="") as file:
+        csv.writer(file).writerows([header.split(), *sorted(table)])
+    return path
+
+
+def semeval() -> None:
+    """The model alone, and behind the index."""
+    train, test = SPLITS / "semeval/train.jsonl", SPLITS / "semeval/test.jsonl"
+    engine, cascade = model("semeval", train), ["--index", index("semeval", train)]
+    seconds = []
+    for name, flags in (("model", []), ("cascade", cascade)):
+        start = time.perf_counter()
+        report = evaluate(engine, test, *flags)
+        seconds.append(time.perf_counter() - start)
+        print(
+            f"SemEval, {name}: official F1 {report['semeval_f1']:.2f},"
+            f" {report['index_share'] or 0:.1f}% by the index, {seconds[0] / seconds[-1]:.2f}x"
+        )
+
+
+def gids() -> None:
+    engine = model("gids", SPLITS / "gids/train.jsonl", "--bags")
+    print(f"GIDS: AUC {evaluate(engine, SPLITS / 'gids/test.jsonl', '--bags')['auc']:.1f}")
+
+
+def gids_loop() -> None:
+    """From GIDS's facts, its entities' names and its text, with no row's label or offsets."""
+    train = rows((SPLITS / "gids/train.jsonl").read_text())
+    facts = {(row["h"]["id"], row["relation"], row["t"]["id"]) for row in train if row["relation"] != "NA"}
+    names = {(row[side]["id"], row[side]["name"]) for row in train for side in "ht"}
+    text, labelled = WORK / "gids.txt", WORK / "gids-labelled.jsonl"
+    text.write_text("\n".join(dict.fromkeys(row["text"] for row in train)))
+    kb = write_table(WORK / "gids-kb.csv", "head relation tail", facts)
+    entities = write_table(WORK / "gids-names.csv", "id name", names)
+    labelled.write_text(relata("label", "--kb", kb, "--entities", entities, text, "--documents", "lines", "--unsplit"))
+    report = evaluate(model("gids-loop", labelled, "--bags"), SPLITS / "gids/test.jsonl", "--bags")
+    print(f"GIDS, trained on what `label` made: AUC {report['auc']:.1f}")
+
+
+def conll04() -> None:
+    """A fact is right if its relation and both of its entities' boundaries are."""
+    train, test = CONLL04 / "train_triples.json", CONLL04 / "test_triples.json"
+    gold, documents = set(), []
+    for number, sentence in enumerate(json.loads(test.read_text())):
+        words, entities = sentence["tokens"], sentence["entities"]
+        documents.append(json.dumps({"id": number, "text": " ".join(words)}) + "\n")
+        starts = [sum(len(word) + 1 for word in words[:at]) for at in range(len(words) + 1)]
+        for relation in sentence["relations"]:
+            ends = (entities[relation["head"]], entities[relation["tail"]])
+            spans = [(starts[end["start"]], starts[end["end"]] - 1) for end in ends]
+            gold.add((str(number), relation["type"], *spans))
+    text = WORK / "conll04.jsonl"
+    text.write_text("".join(documents))
+
+    for name, engine in (("index", index("conll04", train)), ("model", model("conll04", train))):
+        given = evaluate(engine, test)["accepted"]["micro_f1"]
+        found = {
+            (where["document"], fact["relation"], tuple(where["h"]), tuple(where["t"]))
+            for fact in rows(relata("extract", engine, text, "--unsplit", "--ner", RECOGNIZER))
+            for where in fact["evidence"]
+        }
+        raw = 200 * len(found & gold) / (len(found) + len(gold))
+        print(f"CoNLL04, {name}: F1 {given:.1f} with the given entities, {raw:.1f} from raw text")
+
+
+def scaling() -> None:
+    """Extraction with the index from one document, and from one ten times as long."""
+    test = rows((SPLITS / "semeval/test.jsonl").read_text())
+    names = {(row[side]["name"],) for row in test for side in "ht"}
+    command = [COMMAND, "extract", index("semeval", SPLITS / "semeval/train.jsonl"), WORK / "long.txt"]
+    command += ["--entities", write_table(WORK / "names.csv", "name", names), "--threads", "1"]
+    for copies in (1, 10):
+        size = (WORK / "long.txt").write_text("\n".join(row["text"] for row in test * copies))
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        assert status == 0
+        print(f"{size / 1e6:.2f} MB of text: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory")
+
+
+if __name__ == "__main__":
+    WORK.mkdir(parents=True, exist_ok=True)
+    for check in (semeval, gids, gids_loop, conll04, scaling):
+        if check.__name__ in sys.argv[5:] or not sys.argv[5:]:
+            check()
