@@ -25,18 +25,20 @@ fn open(path: &Path) -> Result<Entries> {
     }
     let (input, preview) = Input::open_with_preview(path)?;
     let any_line = |test: fn(&str) -> bool| first_lines(&preview).any(|(_, line)| test(line));
+    let named_as_table = ["csv", "tsv"].iter().any(|ending| has_ending(&input.file, ending));
     if preview.trim().is_empty() || Objects::begin(&preview) {
         json::read_objects(input)
+    } else if !named_as_table && any_line(json::begins_object) {
+        // Before tables, since a list of tokens can pass for a header.
+        json::read_lines(input)
     } else if let Some(header) = Header::find(&input.file, &preview, &spreadsheet::REQUIRED) {
         Ok(spreadsheet::read(Table::new(input, header)?))
-    } else if any_line(json::begins_object) {
-        json::read_lines(input)
     } else if any_line(semeval::is_sentence) {
         Ok(semeval::read(Lines::from(input)))
     } else if any_line(riedel::is_row) {
         Ok(riedel::read(Lines::from(input)))
     } else {
-        let advice = match ["csv", "tsv"].iter().any(|ending| has_ending(&input.file, ending)) {
+        let advice = match named_as_table {
             true => "found no header with the columns `text`, `head` and `tail`",
             false => {
                 "not a corpus in a known format: OpenNRE, TACRED, SpERT or Label Studio JSON, \

@@ -32,7 +32,7 @@ fn row(line: &str, origin: &Origin) -> Result<Row> {
 
 fn columns(line: &str) -> Result<[&str; 6]> {
     let line = line.trim_start_matches('\u{feff}').trim_end().trim_end_matches(END);
-    let columns: Vec<_> = line.splitn(6, '\t').map(str::trim).collect();
+    let columns: Vec<_> = line.trim_end().split('\t').map(str::trim).collect();
     columns.try_into().map_err(|_| {
         error!(
             InvalidInput,

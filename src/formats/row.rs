@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Result, ensure};
 use crate::text::{Entity, Instance, Span};
@@ -36,6 +37,8 @@ impl Row {
             let name = instance.text()[span.range()].to_owned();
             Mention { id: id.unwrap_or_else(|| name.clone()), name, pos }
         });
+        // Two spellings of one accent must not make two relations.
+        let labels = labels.iter().map(|label| label.nfc().collect()).collect();
         let source = Source { id: None, head, tail, labels, origin: origin.clone() };
         Ok(Self { instance, source })
     }

@@ -1,5 +1,9 @@
 //! A table with a text, a head, a tail and a relation in each row.
 
+use std::collections::HashSet;
+
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::locate::{check_quotation, closest_pair};
 use super::row::{Argument, Entries};
 use super::table::{Column, HEAD, RELATION, Record, TAIL, Table};
@@ -38,8 +42,13 @@ const ROLES: [Role; 2] = [
 ];
 
 pub(super) fn read(table: Table) -> Entries {
-    Box::new(table.map(|(origin, record)| {
-        let row = record.and_then(|record| row(&record, &origin));
+    let mut taken = HashSet::new();
+    Box::new(table.map(move |(origin, record)| {
+        let mut row = record.and_then(|record| row(&record, &origin));
+        // An `id` column often numbers the sentences, so that several rows share one.
+        if let Ok(Row { source, .. }) = &mut row {
+            source.id.take_if(|id| !taken.insert(xxh3_64(id.as_bytes())));
+        }
         (origin, row)
     }))
 }
@@ -50,11 +59,7 @@ fn row(record: &Record, origin: &Origin) -> Result<Row> {
     ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
     let (text, mut arguments) = match [ROLES[0].at_offsets(record)?, ROLES[1].at_offsets(record)?] {
         [Some(head), Some(tail)] => (text, [head, tail]),
-        [None, None] => {
-            let text = text.trim();
-            let spans = closest_pair(text, record.required(HEAD)?, record.required(TAIL)?)?;
-            (text, spans.map(|span| Argument::at_bytes(text, span)))
-        }
+        [None, None] => (text.trim(), by_name(text.trim(), record)?),
         _ => return Err(error!(InvalidInput, "give offsets for both entities, or for neither")),
     };
     for (argument, role) in arguments.iter_mut().zip(&ROLES) {
@@ -62,6 +67,16 @@ fn row(record: &Record, origin: &Origin) -> Result<Row> {
     }
     let labels = Vec::from_iter(owned(RELATION)?);
     Ok(Row::new(text.to_owned(), arguments, labels, origin)?.with_id(owned(ID)?))
+}
+
+fn by_name(text: &str, record: &Record) -> Result<[Argument; 2]> {
+    // Pasted text has no-break spaces and line breaks where a typed name has spaces.
+    let spaced = |text: &str| text.replace(char::is_whitespace, " ");
+    let (plain, head, tail) = (spaced(text), record.required(HEAD)?, record.required(TAIL)?);
+    let spans = closest_pair(&plain, &spaced(head), &spaced(tail))?;
+    let [head, tail] =
+        spans.map(|span| Argument::at_code_points(text, Argument::at_bytes(&plain, span).pos));
+    Ok([head?, tail?])
 }
 
 impl Role {

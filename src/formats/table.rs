@@ -161,13 +161,14 @@ impl Table {
 
     fn record(&self, cells: Vec<String>) -> Result<Record> {
         let (found, expected) = (cells.len(), self.header.headings.len());
-        ensure!(
-            found <= expected,
-            InvalidInput,
-            "the row has {found} cells, and the table {expected} columns; a cell with {:?} in it \
-             needs quotes",
-            char::from(self.header.separator)
-        );
+        if found > expected {
+            let advice = match char::from(self.header.separator) {
+                '\t' => "no cell may hold a tab".to_owned(),
+                separator => format!("a cell with {separator:?} in it needs quotes"),
+            };
+            let counts = format!("the row has {found} cells, and the table {expected} columns");
+            return Err(error!(InvalidInput, "{counts}; {advice}"));
+        }
         Ok(Record { cells, header: Arc::clone(&self.header) })
     }
 }

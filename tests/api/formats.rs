@@ -53,12 +53,18 @@ fn semeval_may_lack_labels_and_a_bad_record_is_one_error() {
 #[test]
 fn riedel_takes_the_nearest_whole_words_and_reports_a_missing_name() {
     let file = "a\tb\tAl\tRome\tNA\tAl left , and Al saw Romeo , Alba and Rome ###END###\n\
-                a\tc\tAl\tParis\tNA\tAl left ###END###\na\tb\tAl\n";
+                a\tc\tAl\tParis\tNA\tAl left ###END###\na\tb\tAl\tBo\tNA\tAl met Bo\t0.9\n";
     let rows = read("data", file);
     let source = &rows[0].as_ref().unwrap().source;
     assert_eq!((source.head.pos, source.tail.pos, &*source.tail.id), ([14, 16], [38, 42], "b"));
     assert_eq!(summary(&rows)[1], "2: the tail \"Paris\" is not in the text");
     assert!(summary(&rows)[2].starts_with("3: expected six columns"));
+}
+
+#[test]
+fn tokens_are_not_taken_for_a_header_and_accents_make_one_label() {
+    let row = json!({"token": ["a", "text", "head", "tail", "b"], "h": {"pos": [0, 1]}, "t": {"pos": [4, 5]}, "relation": "ne\u{301}"});
+    assert_eq!(summary(&read("data", row.to_string())), ["1 a>b né"]);
 }
 
 fn spert(words: usize, relations: &Value) -> Vec<Result<Row>> {

@@ -70,6 +70,15 @@ fn offsets_choose_the_mention_and_bad_rows_keep_their_lines() {
     );
 }
 
+#[test]
+fn rows_share_no_id_and_names_match_any_white_space() {
+    let sheet = "id,text,head,tail\n7,Ana\u{a0}Li met Bo,Ana Li,Bo\n7,Ana met Bo,Bo,Ana\n";
+    let rows = read("a.csv", sheet);
+    assert_eq!(summary(&rows), ["2 Ana\u{a0}Li>Bo ", "3 Bo>Ana "]);
+    let ids: Vec<_> = rows.into_iter().map(|row| row.unwrap().source.id).collect();
+    assert_eq!(ids, [Some("7".into()), None]);
+}
+
 fn entity(id: &str, kind: Option<&str>, names: &[&str]) -> NamedEntity {
     let names = names.iter().map(|&name| name.into()).collect();
     NamedEntity { id: id.into(), kind: kind.map(Into::into), names }
