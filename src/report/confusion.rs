@@ -100,12 +100,13 @@ impl Confusion {
                     text transform="rotate(-90)" x="6" y=(middle) { (heading) }
                 }
                 @for ([truth, answer], &count) in &self.0 {
-                    @let share = count as f64 / totals[truth] as f64;
+                    // The root keeps a small share visible.
+                    @let shade = (count as f64 / totals[truth] as f64).sqrt();
                     @let (x, y) = (offset(answer), offset(truth));
-                    g.wrong[truth != answer].dark[share > 0.55] {
+                    g.wrong[truth != answer].dark[shade > 0.7] {
                         title { (truth.name()) " answered as " (answer.name()) ": " (count) }
                         rect x=(x) y=(y) width=(cell) height=(cell)
-                            fill-opacity=(format!("{:.2}", 0.12 + 0.88 * share)) {}
+                            fill-opacity=(format!("{:.2}", shade.max(0.1))) {}
                         @if !large {
                             text x=(x + cell / 2) y=(y + cell / 2) text-anchor="middle" { (count) }
                         }
@@ -142,12 +143,13 @@ impl Label {
         }
     }
 
-    /// Keeps the end of a long name, where `/people/person/…` and its like differ.
+    /// Long names are often alike at one end, so the middle goes.
     fn heading(&self) -> String {
-        let name = self.name();
-        match name.char_indices().nth_back(MAX_HEADING_CHARS - 1) {
-            Some((at, _)) if at > 0 => format!("…{}", &name[at..]),
-            _ => name.to_owned(),
+        let mut letters: Vec<char> = self.name().chars().collect();
+        if letters.len() > MAX_HEADING_CHARS {
+            let kept = MAX_HEADING_CHARS / 2;
+            letters.splice(kept - 1..letters.len() - kept, ['…']);
         }
+        letters.into_iter().collect()
     }
 }

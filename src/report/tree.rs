@@ -46,9 +46,10 @@ impl ExampleTree {
                 section {
                     h2 { "A bag's Huffman tree" }
                     p.note {
-                        "A sentence's weight says how much it resembles the others. The two "
-                        "lightest nodes merge first, and the lighter one (dashed) is scaled down, "
-                        "so a stray sentence counts least. Circles number the merges."
+                        "A weight says how much a sentence resembles the others. The two lightest "
+                        "nodes merge, the lighter one (dashed) scaled down, and all weights are "
+                        "computed again, so a stray sentence counts least. Circles number the "
+                        "merges. Each sentence shows its first weight, and its score alone."
                     }
                     (drawing)
                 }
