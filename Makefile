@@ -1,7 +1,7 @@
 # `make` builds target/release. README.md lists the other targets.
 
-.PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format bench \
-    bench-training gpu-kit bench-gpu
+.PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format accuracy \
+    bench bench-training bench-index gpu-kit bench-gpu
 
 RELEASE := $(CURDIR)/target/release
 MINILM := sentence-transformers/all-MiniLM-L6-v2
@@ -96,9 +96,17 @@ target/linters/installed target/pytorch/installed:
 	$(@D)/bin/python -m pip install --quiet -r $(REQUIREMENTS)
 	touch $@
 
-# ---- Benchmarks: docs/performance.md ------------------------------------------------------------
+# ---- Benchmarks: docs/accuracy.md, docs/performance.md and docs/index.md ------------------------
 
 PEERS := PYTHONPATH=tests/reference target/pytorch/bin/python
+
+accuracy: all
+	python3 benches/accuracy.py $(RELEASE)/relata $(SPLITS) $(CONLL04) target/accuracy $(CHECKS)
+
+bench-index: all target/pytorch/installed
+	cargo bench --bench index_accuracy -- $(abspath $(SPLITS))
+	$(PEERS) benches/peers/minhash.py $(RELEASE)/relata $(SPLITS)
+	cargo bench --bench index_scale -- $(abspath $(SPLITS))
 
 bench: all target/pytorch/installed
 	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE)/librelata.so

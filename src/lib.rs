@@ -1,4 +1,18 @@
 //! Relation extraction inside your own process.
+//!
+//! An [`Engine`] scores the relations between two entities of a text. It is an [`index`], which learns
+//! from each example at once, a [`model`] that [`train`] has fine-tuned, or a cascade of both.
+//! [`extract`] takes raw text to facts, and [`metrics`] measures the results.
+//!
+//! ```no_run
+//! use relata::{Cancel, Device, Engine, Instance};
+//!
+//! let engine = Engine::open("model", Device::Auto)?;
+//! let asked = Instance::new("Ana founded Acme.", 0..3, 12..16)?;
+//! let prediction = engine.score(&[asked], &Cancel::new())?.remove(0)?;
+//! println!("{:?} {}", prediction.relation(), prediction.score());
+//! # Ok::<(), relata::Error>(())
+//! ```
 
 mod backend;
 mod engine;

@@ -32,6 +32,7 @@ struct EvidenceField<'a> {
 
 #[derive(Serialize)]
 struct SentenceField<'a> {
+    file: &'a str,
     line: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a str>,
@@ -105,8 +106,9 @@ fn sentence_field<'a>((source, sentence): (&'a Source, &SentenceEvidence)) -> Se
         Place::Duplicate { of } => PlaceField::DuplicateOf(of),
         Place::LeftOut => PlaceField::LeftOut(true),
     };
-    let (line, id) = (source.origin.line, source.id.as_deref());
+    let (file, line, id) = (&*source.origin.file, source.origin.line, source.id.as_deref());
     SentenceField {
+        file,
         line,
         id,
         h: source.head.pos,
