@@ -347,6 +347,10 @@ typedef struct RelataSupport {
   float score;
   // Whether it had so many entities that some of its pairs were not asked.
   bool limited;
+  // Whether the engine read only the part of it around the entities.
+  bool truncated;
+  // Whether other sentences of its bag were left out of a model's tree.
+  bool reduced;
 } RelataSupport;
 
 // A document or a sentence that was passed over, whole or in part.

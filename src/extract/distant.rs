@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::EntityFinder;
+use super::names::fold;
 use super::pairs::{Candidate, candidates};
 use super::sentences::Reader;
 use crate::error::{Result, ensure};
@@ -54,12 +55,31 @@ pub struct Labelled {
     pub test: bool,
 }
 
-/// `listed`, and every other entity of `triples` under its id as its name.
-pub fn names_of(triples: &[Triple], mut listed: Vec<NamedEntity>) -> Vec<NamedEntity> {
-    let mut ids: HashSet<String> = listed.iter().map(|entity| entity.id.clone()).collect();
-    for id in triples.iter().flat_map(|triple| [&triple.head, &triple.tail]) {
-        if ids.insert(id.clone()) {
-            listed.push(NamedEntity { id: id.clone(), kind: None, names: vec![id.clone()] });
+/// The entities to look for: `listed`, and every other entity of `triples` under its id as its name.
+/// Where a triple gives an entity's name in place of its id, the id is put in.
+pub fn link_names(triples: &mut [Triple], mut listed: Vec<NamedEntity>) -> Vec<NamedEntity> {
+    let ids: HashSet<String> = listed.iter().map(|entity| entity.id.clone()).collect();
+    // `None` for a name that several entities share.
+    let mut bearers = HashMap::<String, Option<String>>::new();
+    for NamedEntity { id, names, .. } in &listed {
+        for name in names {
+            bearers
+                .entry(fold(name, false))
+                .or_insert_with(|| Some(id.clone()))
+                .take_if(|other| other != id);
+        }
+    }
+    for name in triples.iter_mut().flat_map(|triple| [&mut triple.head, &mut triple.tail]) {
+        if !ids.contains(name) {
+            let id = bearers.entry(fold(name, false)).or_default().get_or_insert_with(|| {
+                listed.push(NamedEntity {
+                    id: name.clone(),
+                    kind: None,
+                    names: vec![name.clone()],
+                });
+                name.clone()
+            });
+            name.clone_from(id);
         }
     }
     listed
@@ -92,7 +112,7 @@ pub fn label(
     let negative = Labels::usual_negative(&relations).unwrap_or("NA");
 
     let bags = gather(Reader::new(finder, !options.unsplit), documents, cancel, report)?;
-    let sampled = sample_negatives(bags.keys(), &known, options);
+    let sampled = sample_negatives(&bags, &known, options);
     let labelled = |(ids, pairs): (&Pair, &Vec<Candidate>)| {
         let [head, tail] = ids.each_ref();
         Ok(Labelled {
@@ -143,11 +163,18 @@ fn gather(
 /// Half of the sample, if there are enough, could be facts: neither entity is on a side where the
 /// knowledge base never has it. Those are the hard cases; the rest teach direction and types.
 fn sample_negatives<'a>(
-    pairs: impl Iterator<Item = &'a Pair>,
+    bags: &'a IndexMap<Pair, Vec<Candidate>>,
     known: &Known,
     options: &LabelOptions,
 ) -> HashSet<&'a Pair> {
-    let (facts, mut unknown): (Vec<_>, Vec<_>) = pairs.partition(|ids| known.contains_key(*ids));
+    let (facts, mut unknown): (Vec<_>, Vec<_>) =
+        bags.keys().partition(|ids| known.contains_key(*ids));
+    // Entities that share a name share their mentions, and one mention must not be a fact and none.
+    let place =
+        |pair: &Candidate| (Arc::as_ptr(&pair.sentence), pair.head().span, pair.tail().span);
+    let stated: HashSet<_> = facts.iter().flat_map(|&ids| &bags[ids]).map(place).collect();
+    unknown.retain(|&ids| !bags[ids].iter().any(|pair| stated.contains(&place(pair))));
+
     let wanted = (facts.len() as f32 * options.negatives).round() as usize;
     let [heads, tails] =
         [0, 1].map(|side| known.keys().map(|ids| &ids[side]).collect::<HashSet<_>>());

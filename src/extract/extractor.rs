@@ -9,12 +9,12 @@ use super::facts::Facts;
 use super::pairs::{Candidate, candidates};
 use super::rules::Rules;
 use super::sentences::Reader;
-use super::{EntityFinder, TypeRule};
+use super::{EntityFinder, MAX_SENTENCE_BYTES, TypeRule};
 use crate::backend::split_by_size;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result, error};
 use crate::runtime::Cancel;
-use crate::text::{Document, Finding, Instance, MAX_BAG_SENTENCES, Notice};
+use crate::text::{Document, Finding, Instance, MAX_BAG_SENTENCES};
 
 /// Pairs that are scored together: short documents wait for each other until there are this many.
 const BATCH_PAIRS: usize = 1024;
@@ -23,6 +23,9 @@ const BATCH_PAIRS: usize = 1024;
 /// the bags so far are scored, and new ones begin; a fact keeps its highest score.
 const DOCUMENT_PAIRS: usize = 16_384;
 const CORPUS_PAIRS: usize = 4_000_000;
+
+/// A scope, and the sentences in it about one pair.
+type Bag<'a> = (usize, &'a [Candidate]);
 
 /// How to extract.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -77,7 +80,7 @@ impl<'a> Extractor<'a> {
     }
 
     /// Reads `documents` only as far as it must to give the next finding. One that is an error becomes
-    /// a [`Notice`]; an error here ends the run.
+    /// a [`Finding::Notice`]; an error here ends the run.
     pub fn run(
         mut self,
         mut documents: impl Iterator<Item = Result<Document>>,
@@ -141,26 +144,56 @@ impl<'a> Extractor<'a> {
         let bags = gathered.iter().flat_map(|(&(scope, _), pairs)| {
             pairs.chunks(MAX_BAG_SENTENCES).map(move |bag| (scope, bag))
         });
-        for batch in split_by_size(&bags.collect::<Vec<_>>(), BATCH_PAIRS, |(_, bag)| bag.len()) {
-            let instances =
-                batch.iter().map(|(_, bag)| bag.iter().map(Candidate::instance).collect());
-            let instances: Vec<Vec<Instance>> = instances.collect::<Result<_>>()?;
-            for (&(scope, bag), answer) in
-                batch.iter().zip(self.engine.score(&instances, self.cancel)?)
-            {
-                match answer {
-                    Ok(prediction) => self.facts.add(scope, bag, &prediction, &self.rules),
-                    Err(error) => {
-                        let (sentence, [head, tail]) = (&bag[0].sentence, bag[0].ids());
-                        self.findings.push_back(Finding::Notice(Notice {
-                            document: sentence.document.clone(),
-                            sentence: Some(sentence.location()),
-                            error: error.within(format_args!("the pair {head:?}, {tail:?}")),
-                        }));
-                    }
-                }
+        let size = |(_, bag): &Bag| {
+            bag.iter().map(|pair| pair.sentence.text.len().div_ceil(MAX_SENTENCE_BYTES)).sum()
+        };
+        for batch in split_by_size(&bags.collect::<Vec<_>>(), BATCH_PAIRS, size) {
+            for (scope, bag) in self.score_bags(batch)? {
+                self.salvage(scope, bag)?;
             }
         }
         Ok(())
     }
+
+    /// Gives back the bags that failed.
+    fn score_bags<'b>(&mut self, bags: &[Bag<'b>]) -> Result<Vec<Bag<'b>>> {
+        let instances: Vec<_> =
+            bags.iter().map(|(_, bag)| instances(bag)).collect::<Result<_>>()?;
+        let mut failed = Vec::new();
+        for (&(scope, bag), answer) in bags.iter().zip(self.engine.score(&instances, self.cancel)?)
+        {
+            match answer {
+                Ok(prediction) => self.facts.add(scope, bag, &prediction, &self.rules),
+                Err(_) => failed.push((scope, bag)),
+            }
+        }
+        Ok(failed)
+    }
+
+    /// Reports the sentences that failed a bag, and scores it without them.
+    fn salvage(&mut self, scope: usize, bag: &[Candidate]) -> Result<()> {
+        let mut sound = Vec::new();
+        for (pair, alone) in bag.iter().zip(self.engine.score(&instances(bag)?, self.cancel)?) {
+            match alone {
+                Ok(_) => sound.push(pair.clone()),
+                Err(error) => self.findings.push_back(notice(pair, error)),
+            }
+        }
+        if !sound.is_empty() && !self.score_bags(&[(scope, &sound)])?.is_empty() {
+            self.findings.push_back(notice(
+                &sound[0],
+                error!(Numeric, "its sentences cannot be scored together"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn instances(bag: &[Candidate]) -> Result<Vec<Instance>> {
+    bag.iter().map(Candidate::instance).collect()
+}
+
+fn notice(pair: &Candidate, error: Error) -> Finding {
+    let [head, tail] = pair.ids();
+    Finding::Notice(pair.sentence.notice(error.within(format_args!("the pair {head:?}, {tail:?}"))))
 }

@@ -8,7 +8,7 @@ use indexmap::map::Entry;
 use super::pairs::Candidate;
 use super::rules::{Rules, reading};
 use super::sentences::Mention;
-use crate::text::{Fact, FactEntity, Place, Prediction, Support};
+use crate::text::{Evidence, Fact, FactEntity, Place, Prediction, Support};
 
 /// The most sentences given for one fact.
 const MAX_SUPPORT: usize = 10;
@@ -26,18 +26,17 @@ impl Facts {
         for &label in &prediction.accepted {
             let name = &prediction.labels.names()[label];
             let (relation, swapped) = reading(name);
-            let mut scored: Vec<_> = (bag.iter().zip(&prediction.evidence.sentences).enumerate())
-                .filter(|(_, (pair, part))| {
-                    part.place != Place::LeftOut && rules.allows(name, pair.head(), pair.tail())
-                })
-                .map(|(at, (pair, _))| (prediction.sentence_score(at, label), pair))
-                .collect();
-            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let oriented = |(score, pair): (f32, &Candidate)| {
-                (score, if swapped { pair.clone().reversed() } else { pair.clone() })
+            let counts = |&at: &usize| {
+                prediction.evidence.sentences[at].place != Place::LeftOut
+                    && rules.allows(name, bag[at].head(), bag[at].tail())
             };
-            let scored: Vec<_> = scored.into_iter().take(MAX_SUPPORT).map(oriented).collect();
-            let Some((_, strongest)) = scored.first() else { continue };
+            let score = |at| prediction.sentence_score(at, label);
+            let mut order: Vec<usize> = (0..bag.len()).filter(counts).collect();
+            order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+            order.truncate(MAX_SUPPORT);
+            let pair =
+                |at: usize| if swapped { bag[at].clone().reversed() } else { bag[at].clone() };
+            let Some(strongest) = order.first().map(|&at| pair(at)) else { continue };
 
             let entity = |mention: &Mention| FactEntity {
                 id: mention.id.clone(),
@@ -49,7 +48,10 @@ impl Facts {
                 tail: entity(strongest.tail()),
                 score: prediction.scores[label],
                 engine: prediction.engine,
-                support: scored.iter().map(support).collect(),
+                support: order
+                    .iter()
+                    .map(|&at| support(&pair(at), score(at), &prediction.evidence, at))
+                    .collect(),
             };
             let fact = match self.0.entry((scope, strongest.ids(), relation.to_owned())) {
                 Entry::Vacant(place) => place.insert(fact),
@@ -69,7 +71,7 @@ impl Facts {
     }
 }
 
-fn support((score, pair): &(f32, Candidate)) -> Support {
+fn support(pair: &Candidate, score: f32, evidence: &Evidence, position: usize) -> Support {
     let sentence = &pair.sentence;
     Support {
         document: sentence.document.clone(),
@@ -77,8 +79,10 @@ fn support((score, pair): &(f32, Candidate)) -> Support {
         sentence: sentence.location(),
         head: sentence.locate(pair.head().span),
         tail: sentence.locate(pair.tail().span),
-        score: *score,
+        score,
         limited: pair.limited,
+        truncated: evidence.sentences[position].truncated,
+        reduced: evidence.reduced(),
     }
 }
 

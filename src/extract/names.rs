@@ -30,7 +30,7 @@ impl NameList {
         for NamedEntity { id, kind, names: spellings } in entities {
             let bearer = (id.as_str().into(), kind.as_deref().map(Arc::from));
             for name in spellings {
-                let folded = Folded::new(name, ignore_case).text.trim().to_owned();
+                let folded = fold(name, ignore_case);
                 ensure!(!folded.is_empty(), InvalidInput, "the entity {id:?} has a blank name");
                 ensure!(
                     name.len() <= MAX_MENTION_BYTES,
@@ -79,6 +79,11 @@ impl NameList {
         }
         mentions
     }
+}
+
+/// A name as it is matched.
+pub(super) fn fold(name: &str, ignore_case: bool) -> String {
+    Folded::new(name, ignore_case).text.trim().to_owned()
 }
 
 /// Text as it is matched: decomposed, with each run of white space as one space.

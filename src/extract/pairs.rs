@@ -73,14 +73,12 @@ pub(super) fn candidates(
 
     let limited = pairs.len() > MAX_PAIRS || count * (count - 1) > MAX_LOOKS;
     pairs.truncate(MAX_PAIRS);
-    let notice = limited.then(|| Notice {
-        document: sentence.document.clone(),
-        sentence: Some(sentence.location()),
-        error: error!(
+    let notice = limited.then(|| {
+        sentence.notice(error!(
             Limit,
             "a sentence has {count} entities; only its nearest {} pairs were taken",
             pairs.len()
-        ),
+        ))
     });
     let candidate =
         |(head, tail)| Candidate { sentence: Arc::clone(sentence), head, tail, limited };

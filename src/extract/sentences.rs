@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::NameList;
-use crate::error::{Result, ensure};
+use super::boundaries::{MAX_SENTENCE_BYTES, sentence_ends};
+use crate::error::{Error, Result, ensure};
 use crate::model::Recognizer;
 use crate::runtime::Cancel;
 use crate::text::{Document, DocumentId, EntityMention, Location, MAX_TEXT_BYTES, Notice, Span};
-
-/// A longer run of text with no sentence end is cut at a space.
-pub const MAX_SENTENCE_BYTES: usize = 4096;
 
 /// The longest mention of an entity.
 pub const MAX_MENTION_BYTES: usize = 1024;
@@ -60,9 +60,19 @@ impl Sentence {
         self.locate((0..self.text.len()).into())
     }
 
+    pub fn notice(&self, error: Error) -> Notice {
+        Notice { document: self.document.clone(), sentence: Some(self.location()), error }
+    }
+
     fn set_mentions(&mut self, found: impl IntoIterator<Item = EntityMention>) {
         let name = |span: Span| {
-            self.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ").into()
+            self.text[span.range()]
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .nfc()
+                .collect::<String>()
+                .into()
         };
         let mention = |EntityMention { span, id, kind }| Mention {
             span,
@@ -92,18 +102,25 @@ pub(super) struct Reader<'a> {
     split: bool,
     documents: usize,
     open: Option<Open>,
+    /// Whether more parts of a refused document are to come.
+    skipping: bool,
     /// Each with whether the recogniser is still to see it.
     waiting: Vec<(Sentence, bool)>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(finder: Option<&'a EntityFinder>, split: bool) -> Self {
-        Self { finder, split, documents: 0, open: None, waiting: Vec::new() }
+        Self { finder, split, documents: 0, open: None, skipping: false, waiting: Vec::new() }
     }
 
     /// Takes in a document or a part of one. A part that is refused, or could not be read, ends its
     /// document.
     pub fn push(&mut self, part: Result<Document>) -> Option<Notice> {
+        let continues = part.as_ref().is_ok_and(|part| part.continues);
+        if self.skipping {
+            self.skipping = continues;
+            return None;
+        }
         let mut open = self.open.take().unwrap_or_else(|| {
             self.documents += 1;
             let name = part.as_ref().map_or("", |part| &part.id).into();
@@ -118,9 +135,12 @@ impl<'a> Reader<'a> {
         });
         let part = match part.and_then(|part| self.check(&open, &part).map(|()| part)) {
             Ok(part) => part,
-            Err(error) => return Some(Notice { document: open.id, sentence: None, error }),
+            Err(error) => {
+                self.skipping = continues;
+                return Some(Notice { document: open.id, sentence: None, error });
+            }
         };
-        let Document { text, mut mentions, continues, .. } = part;
+        let Document { text, mut mentions, .. } = part;
         let offset = open.start.0 + open.rest.len();
         mentions.sort();
         open.brings_mentions |= !mentions.is_empty();
@@ -240,28 +260,4 @@ impl<'a> Reader<'a> {
 
 fn moved(mention: EntityMention, by: impl Fn(usize) -> usize) -> EntityMention {
     EntityMention { span: (by(mention.span.start)..by(mention.span.end)).into(), ..mention }
-}
-
-/// Where each sentence ends; the last end is the text's. None ends inside one of `mentions`.
-fn sentence_ends(text: &str, mentions: &[EntityMention]) -> Vec<usize> {
-    let boundaries = sentencex::get_sentence_boundaries("en", text);
-    let mut ends = Vec::new();
-    for end in boundaries.iter().map(|boundary| boundary.end_byte).chain([text.len()]) {
-        let mut start = ends.last().copied().unwrap_or(0);
-        while end > start + MAX_SENTENCE_BYTES {
-            let piece = &text[start..text.floor_char_boundary(start + MAX_SENTENCE_BYTES)];
-            start +=
-                piece.rfind(char::is_whitespace).filter(|&space| space > 0).unwrap_or(piece.len());
-            ends.push(start);
-        }
-        ends.extend((end > start).then_some(end));
-    }
-    let (mut mentions, mut covered) = (mentions.iter().peekable(), 0);
-    ends.retain(|&end| {
-        while let Some(mention) = mentions.next_if(|mention| mention.span.start < end) {
-            covered = covered.max(mention.span.end);
-        }
-        covered <= end
-    });
-    ends
 }

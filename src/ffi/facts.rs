@@ -68,6 +68,10 @@ pub struct RelataSupport {
     pub score: f32,
     /// Whether it had so many entities that some of its pairs were not asked.
     pub limited: bool,
+    /// Whether the engine read only the part of it around the entities.
+    pub truncated: bool,
+    /// Whether other sentences of its bag were left out of a model's tree.
+    pub reduced: bool,
 }
 
 /// A document or a sentence that was passed over, whole or in part.
@@ -156,6 +160,8 @@ impl RelataFacts {
             tail: (&support.tail).into(),
             score: support.score,
             limited: support.limited,
+            truncated: support.truncated,
+            reduced: support.reduced,
         }));
         self.owned_facts.push(fact);
     }

@@ -55,8 +55,16 @@ pub fn read_bags(
     paths: &[impl AsRef<Path>],
     grouped: bool,
 ) -> Result<Box<dyn Iterator<Item = Result<Bag>> + Send>> {
-    let files: Vec<_> = paths.iter().map(|path| read_rows(path.as_ref())).collect::<Result<_>>()?;
-    let rows = files.into_iter().flatten();
+    // Later files are opened in their turn, since there may be more than a process can hold open.
+    let mut paths =
+        paths.iter().map(|path| path.as_ref().to_owned()).collect::<Vec<_>>().into_iter();
+    let first = paths.next().map(|path| read_rows(&path)).transpose()?;
+    let later = paths.flat_map(|path| {
+        let (rows, error) = read_rows(&path)
+            .map_or_else(|error| (None, Some(Err(error))), |rows| (Some(rows), None));
+        rows.into_iter().flatten().chain(error)
+    });
+    let rows = first.into_iter().flatten().chain(later);
     Ok(if grouped {
         Box::new(group(rows).into_iter())
     } else {

@@ -41,8 +41,7 @@ impl DocumentLayout {
 struct Line {
     id: Option<Value>,
     text: String,
-    #[serde(default)]
-    entities: Vec<Entity>,
+    entities: Option<Vec<Entity>>,
 }
 
 #[derive(Deserialize)]
@@ -58,10 +57,11 @@ pub fn read_documents(
     path: &Path,
     layout: DocumentLayout,
 ) -> Result<Box<dyn Iterator<Item = Result<Document>> + Send>> {
+    let (input, _) = Input::open_with_preview(path)?;
     if layout == DocumentLayout::Text {
-        return Ok(Box::new(parts(path)?));
+        return Ok(Box::new(parts(input)));
     }
-    Ok(Box::new(Lines::open(path)?.map(move |(origin, line)| {
+    Ok(Box::new(Lines::from(input).map(move |(origin, line)| {
         let id = origin.to_string();
         let document = line.and_then(|text| match layout {
             DocumentLayout::Json => parse(&text, id),
@@ -73,6 +73,7 @@ pub fn read_documents(
 
 fn parse(line: &str, place: String) -> Result<Document> {
     let Line { id, text, entities } = json::parse(line)?;
+    let entities = entities.unwrap_or_default();
     let starts: Vec<usize> = match entities.is_empty() {
         true => Vec::new(),
         false => text.char_indices().map(|(at, _)| at).chain([text.len()]).collect(),
@@ -89,10 +90,11 @@ fn parse(line: &str, place: String) -> Result<Document> {
 }
 
 /// One document, in parts that end between characters. An error comes after the last good part.
-fn parts(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
-    let Input { file: name, bytes: mut reader } = Input::open(path)?;
+fn parts(
+    Input { file: name, bytes: mut reader }: Input,
+) -> impl Iterator<Item = Result<Document>> + Send {
     let (mut bytes, mut line, mut failed, mut ended) = (Vec::new(), 1, None, false);
-    Ok(std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         if ended {
             return failed.take().map(Err);
         }
@@ -115,5 +117,5 @@ fn parts(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + 
         .map(|error| error.within(format_args!("{name}:{line}")));
         ended |= failed.is_some();
         Some(Ok(Document { id: name.to_string(), text, mentions: Vec::new(), continues: !ended }))
-    }))
+    })
 }

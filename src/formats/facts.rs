@@ -77,6 +77,8 @@ struct SupportField<'a> {
     t: [usize; 2],
     score: f32,
     limited: bool,
+    truncated: bool,
+    reduced: bool,
 }
 
 impl FactFormat {
@@ -145,6 +147,8 @@ impl<'a> FactLine<'a> {
             t: pos(&support.tail),
             score: support.score,
             limited: support.limited,
+            truncated: support.truncated,
+            reduced: support.reduced,
         };
         Self {
             h: entity(&fact.head, &strongest.head),

@@ -48,9 +48,7 @@ pub struct Counts {
 }
 
 /// Labelled examples, and answers from the nearest of them. Threads can share it.
-///
-/// Never call it from a job on the library's own pool: a large batch waits for the pool while it
-/// holds the index's lock.
+// Never call it from a job on our own pool: a large batch waits for the pool while it holds the lock.
 pub struct Index {
     settings: Settings,
     access: Access,

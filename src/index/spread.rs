@@ -13,9 +13,7 @@ pub(super) fn spread<T: Send, U: Send>(
     sentences: usize,
     work: impl Fn(T) -> U + Sync,
 ) -> Vec<U> {
-    // A rayon worker takes other jobs while it waits, and one could want a lock that it holds.
-    let pooled =
-        sentences >= POOLED_SENTENCES && rayon::current_thread_index().is_none() && threads() > 1;
+    let pooled = sentences >= POOLED_SENTENCES && threads() > 1;
     let mut items: Vec<T> = items.into_iter().collect();
     // If the pool cannot start the items are untouched. A committed write must still be applied.
     if pooled && let Ok(results) = on_pool(|| Ok(items.par_drain(..).map(&work).collect())) {

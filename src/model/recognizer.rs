@@ -157,8 +157,11 @@ fn group(words: Vec<(Span, &Tag)>) -> Vec<EntityMention> {
 fn read_tags(config: &Path) -> Result<Vec<Tag>> {
     let names = read_json(config)?["id2label"].take();
     let tag = |name: &str| {
-        let kind = name.strip_prefix("B-").or(name.strip_prefix("I-")).unwrap_or(name);
-        Tag { kind: (name != "O").then(|| kind.into()), begins: name.starts_with("B-") }
+        // BIOES and BILOU also mark an entity's last word, and one that stands alone.
+        let marked =
+            name.split_once('-').filter(|(mark, _)| ["B", "I", "E", "L", "S", "U"].contains(mark));
+        let (mark, kind) = marked.unwrap_or(("I", name));
+        Tag { kind: (name != "O").then(|| kind.into()), begins: ["B", "S", "U"].contains(&mark) }
     };
     let tags: Vec<_> =
         (0..).map_while(|number: usize| names[number.to_string()].as_str().map(tag)).collect();

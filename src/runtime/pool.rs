@@ -40,7 +40,16 @@ pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Resul
             None => Arc::clone(slot.insert(start(0)?)),
         }
     };
-    pool.install(work)
+    if rayon::current_thread_index().is_none() || pool.current_thread_index().is_some() {
+        return pool.install(work);
+    }
+    // A worker of the host's own pool would run its other jobs while it waits, and one of those may
+    // call us and wait for what this call holds. A plain thread only waits.
+    std::thread::scope(|scope| {
+        let waiter = std::thread::Builder::new().spawn_scoped(scope, || pool.install(work));
+        let waiter = waiter.map_err(|cause| error!(Io, "cannot start a thread: {cause}"))?;
+        waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 fn start(count: usize) -> Result<Arc<ThreadPool>> {

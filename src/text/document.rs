@@ -85,6 +85,10 @@ pub struct Support {
     pub score: f32,
     /// Whether it had so many entities that some of its pairs were not asked.
     pub limited: bool,
+    /// Whether the engine read only the part of it around the entities.
+    pub truncated: bool,
+    /// Whether other sentences of its bag were left out of a model's tree.
+    pub reduced: bool,
 }
 
 /// Which document.

@@ -125,7 +125,8 @@ pub enum Place {
         /// That sentence's position in the bag.
         of: usize,
     },
-    /// It was among the lightest of a bag too large for the tree.
+    /// It was among the lightest of a bag too large for the tree, or a cascade's index has it
+    /// corrected to "no relation".
     LeftOut,
 }
 

@@ -2,8 +2,9 @@
 
 use std::thread;
 
+use rayon::prelude::*;
 use relata::index::{Example, Index, Settings};
-use relata::text::{EngineKind, Prediction};
+use relata::text::{EngineKind, Place, Prediction};
 use relata::{Acceptance, Cancel, DEFAULT_SURE, Device, Engine, ErrorKind, OpenOptions, train};
 use tempfile::TempDir;
 
@@ -145,4 +146,45 @@ fn an_indexs_thresholds_are_fitted_stored_and_keep_a_precision() {
         });
         assert!(60 <= strict && strict < lax, "{strict} {lax}");
     }
+}
+
+#[test]
+fn a_sentence_corrected_to_no_relation_leaves_the_models_bag() {
+    let model = Engine::open(RandomModel::new(Shape::default()).write(), Device::Cpu).unwrap();
+    let index = Engine::from(Index::in_memory(&Settings::default()).unwrap());
+    let bag = ["Ana founded Acme", "Ana thanked Lee at Acme", "Ana paid Acme", "Ana paid Acme"]
+        .map(|text| instance(text, "Ana", "Acme"));
+    index.index().unwrap().add(&[Example::new(bag[0].clone(), "NA").correcting()]).unwrap();
+    let score =
+        |engine: &Engine, bag| engine.score(&[bag], &Cancel::new()).unwrap().remove(0).unwrap();
+
+    // However low `sure` is, corrections alone decide nothing but their own sentences.
+    let (whole, rest) = (
+        score(&Engine::cascade(&index, &model, 0.01).unwrap(), &bag[..]),
+        score(&model, &bag[1..]),
+    );
+    assert_eq!(
+        (&whole.scores, whole.sentence_score(1, 2)),
+        (&rest.scores, rest.sentence_score(0, 2))
+    );
+    let places: Vec<_> = whole.evidence.sentences.iter().map(|sentence| sentence.place).collect();
+    assert_eq!(
+        places,
+        [
+            Place::LeftOut,
+            Place::Leaf { depth: 1 },
+            Place::Leaf { depth: 1 },
+            Place::Duplicate { of: 2 }
+        ]
+    );
+    assert_eq!(whole.evidence.merges[0].heavy, rest.evidence.merges[0].heavy + 1);
+}
+
+#[test]
+fn a_hosts_own_rayon_threads_can_call_a_model() {
+    let engine = Engine::open(RandomModel::new(Shape::default()).write(), Device::Cpu).unwrap();
+    let ask =
+        |_| engine.score(&[instance("Ana founded Acme", "Ana", "Acme")], &Cancel::new()).unwrap();
+    let answers: Vec<_> = (0..200).into_par_iter().with_max_len(1).map(ask).collect();
+    assert_eq!(answers, vec![ask(0); 200]);
 }

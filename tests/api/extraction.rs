@@ -3,7 +3,7 @@
 use std::fs;
 
 use relata::extract::{
-    EntityFinder, ExtractOptions, Extractor, LabelOptions, MAX_PAIRS, NameList, label, names_of,
+    EntityFinder, ExtractOptions, Extractor, LabelOptions, MAX_PAIRS, NameList, label, link_names,
 };
 use relata::formats::{DocumentLayout, FactFormat, NamedEntity, Triple, read_documents};
 use relata::index::{Example, Index, Settings};
@@ -314,9 +314,9 @@ fn a_recognizer_groups_words_by_their_first_pieces_tags() {
 fn labelling_samples_negatives_and_keeps_a_pair_on_one_side() {
     let triple =
         |n| Triple { head: format!("P{n}"), relation: "founder".into(), tail: format!("C{n}") };
-    let triples: Vec<_> = (0..50).map(triple).collect();
+    let mut triples: Vec<_> = (0..50).map(triple).collect();
     let finder =
-        EntityFinder::Names(NameList::new(&names_of(&triples, Vec::new()), false).unwrap());
+        EntityFinder::Names(NameList::new(&link_names(&mut triples, Vec::new()), false).unwrap());
     let text =
         |n| document(&format!("P{n} founded C{n}. Later P{n} left C{n} for C{}.", (n + 1) % 50));
     let bags = label(
@@ -343,4 +343,64 @@ fn labelling_samples_negatives_and_keeps_a_pair_on_one_side() {
             .map(|b| a.test == b.test)
     });
     assert_eq!(reverses.collect::<std::collections::HashSet<_>>(), [true].into());
+}
+
+#[test]
+fn a_known_fact_is_never_sampled_as_a_negative_under_another_name() {
+    let entity = |id: &str, names: &[&str]| NamedEntity {
+        id: id.into(),
+        kind: None,
+        names: names.iter().map(|&name| name.into()).collect(),
+    };
+    let listed =
+        vec![entity("Q1", &["Ana Lee", "Lee"]), entity("Q2", &["Acme"]), entity("Q3", &["Acme"])];
+    let mut triples =
+        [Triple { head: "Ana_Lee".into(), relation: "founder".into(), tail: "Q2".into() }];
+    let finder =
+        EntityFinder::Names(NameList::new(&link_names(&mut triples, listed), false).unwrap());
+    let mut options = LabelOptions::default();
+    options.negatives = 99.0;
+    let documents = [document("Lee founded Acme.")].into_iter();
+    let bags = label(&triples, Some(&finder), documents, &options, &Cancel::new(), |notice| {
+        panic!("{notice:?}")
+    })
+    .unwrap();
+    let spelled: Vec<_> =
+        bags.iter().map(|bag| format!("{} {:?}", bag.ids.join(" "), bag.labels)).collect();
+    assert_eq!(spelled, [r#"Q1 Q2 {"founder"}"#, r#"Q2 Q1 {"NA"}"#, r#"Q3 Q1 {"NA"}"#]);
+}
+
+#[test]
+fn a_sentence_that_the_model_refuses_costs_its_pair_nothing_else() {
+    let model = RandomModel::new(Shape { window: 16, ..Shape::default() }).write();
+    let engine =
+        Engine::open(model, Device::Cpu).unwrap().accepting(Acceptance::Threshold(0.001)).unwrap();
+    let long = "filler ".repeat(20) + "Ana";
+    let finder = finder(&[("ana", "", &format!("Ana|{long}")), ("acme", "", "Acme")]);
+    let text = format!("Ana founded Acme {}at last.\n\n{long} joined Acme.", "of ".repeat(20));
+    let findings = run(&engine, &finder, &ExtractOptions::default(), [document(&text)]);
+    let Finding::Notice(notice) = &findings[0] else { panic!("{findings:?}") };
+    assert!(text[notice.sentence.as_ref().unwrap().bytes.range()].ends_with("joined Acme."));
+    let facts = facts(findings);
+    assert!(
+        facts.len() == 6
+            && facts.iter().all(|fact| fact.support.len() == 1 && fact.support[0].truncated)
+    );
+}
+
+#[test]
+fn the_rest_of_a_refused_document_is_not_taken_for_another() {
+    let part = |text: &str, continues| Ok(Document { continues, ..document(text)? });
+    let parts = [
+        part(&"x ".repeat(1 << 20), true),
+        part("Zoë founded Bank of Peru.", false),
+        document("Zoë works at Bank of Peru."),
+    ];
+    let mut options = ExtractOptions::default();
+    options.unsplit = true;
+    let facts = facts(run(&engine(), &people(), &options, parts));
+    assert_eq!(
+        (triples(&facts), facts[0].support[0].document.number),
+        (vec!["zoe employee peru".to_owned()], 1)
+    );
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use relata::extract::{LabelOptions, Labelled, label, names_of};
+use relata::extract::{LabelOptions, Labelled, label, link_names};
 use relata::formats::{read_names, read_triples, write_row_json};
 use relata::{Cancel, Device, Error};
 
@@ -44,10 +44,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
             format!("{} exists; remove it or choose another folder", taken.display()).into()
         );
     }
-    let triples = read_triples(&arguments.kb)?;
+    let mut triples = read_triples(&arguments.kb)?;
     let listed = arguments.text.entities.as_deref().map(read_names).transpose()?;
-    let finder =
-        arguments.text.finder(&names_of(&triples, listed.unwrap_or_default()), arguments.device)?;
+    let finder = arguments
+        .text
+        .finder(&link_names(&mut triples, listed.unwrap_or_default()), arguments.device)?;
     let mut options = LabelOptions::default();
     (options.negatives, options.test_share) = (arguments.negatives, arguments.test_share);
     (options.seed, options.unsplit) = (arguments.seed, arguments.text.unsplit);
