@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def index(name: str, data: Path) -> Path:
     return path
 
 
-def write_table(path: Path, header: str, table: set[tuple[str, ...]]) -> Path:
+def write_table(path: Path, header: str, table: Iterable[tuple[str, ...]]) -> Path:
     with open(path, "w", newline="") as file:
         csv.writer(file).writerows([header.split(), *sorted(table)])
     return path
@@ -72,13 +73,21 @@ def gids() -> None:
 def gids_loop() -> None:
     """From GIDS's facts, its entities' names and its text, with no row's label or offsets."""
     train = rows((SPLITS / "gids/train.jsonl").read_text())
-    facts = {(row["h"]["id"], row["relation"], row["t"]["id"]) for row in train if row["relation"] != "NA"}
+    facts = {
+        (row["h"]["id"], row["relation"], row["t"]["id"])
+        for row in train
+        if row["relation"] != "NA"
+    }
     names = {(row[side]["id"], row[side]["name"]) for row in train for side in "ht"}
     text, labelled = WORK / "gids.txt", WORK / "gids-labelled.jsonl"
     text.write_text("\n".join(dict.fromkeys(row["text"] for row in train)))
     kb = write_table(WORK / "gids-kb.csv", "head relation tail", facts)
     entities = write_table(WORK / "gids-names.csv", "id name", names)
-    labelled.write_text(relata("label", "--kb", kb, "--entities", entities, text, "--documents", "lines", "--unsplit"))
+    labelled.write_text(
+        relata(
+            "label", "--kb", kb, "--entities", entities, text, "--documents", "lines", "--unsplit"
+        )
+    )
     report = evaluate(model("gids-loop", labelled, "--bags"), SPLITS / "gids/test.jsonl", "--bags")
     print(f"GIDS, trained on what `label` made: AUC {report['auc']:.1f}")
 
@@ -113,13 +122,22 @@ def scaling() -> None:
     """Extraction with the index from one document, and from one ten times as long."""
     test = rows((SPLITS / "semeval/test.jsonl").read_text())
     names = {(row[side]["name"],) for row in test for side in "ht"}
-    command = [COMMAND, "extract", index("semeval", SPLITS / "semeval/train.jsonl"), WORK / "long.txt"]
+    command = [
+        COMMAND,
+        "extract",
+        index("semeval", SPLITS / "semeval/train.jsonl"),
+        WORK / "long.txt",
+    ]
     command += ["--entities", write_table(WORK / "names.csv", "name", names), "--threads", "1"]
     for copies in (1, 10):
         size = (WORK / "long.txt").write_text("\n".join(row["text"] for row in test * copies))
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        _, status, usage = os.wait4(
+            subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0
+        )
         assert status == 0
-        print(f"{size / 1e6:.2f} MB of text: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory")
+        print(
+            f"{size / 1e6:.2f} MB of text: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory"
+        )
 
 
 if __name__ == "__main__":

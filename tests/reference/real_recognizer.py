@@ -22,7 +22,10 @@ def main() -> None:
     cases = []
     for text in sorted({json.loads(line)["text"] for line in rows.read_text().splitlines()}):
         entities = [
-            [*(len(text[: entity[edge]].encode()) for edge in ("start", "end")), entity["entity_group"]]
+            [
+                *(len(text[: entity[edge]].encode()) for edge in ("start", "end")),
+                entity["entity_group"],
+            ]
             for entity in recognise(text)
         ]
         cases.append([text, entities])
