@@ -40,6 +40,26 @@ static inline RelataEvidence evidence_of(const RelataPredictions* predictions, s
   return evidence;
 }
 
+static inline RelataFactsView facts_of(const RelataFacts* facts) {
+  RelataFactsView view = {.size = sizeof view};
+  OK(relata_facts_view(facts, &view, NULL));
+  return view;
+}
+
+static inline RelataExtractOptions default_extract_options(void) {
+  RelataExtractOptions options;
+  OK(relata_extract_options_init(&options, sizeof options));
+  return options;
+}
+
+static inline void teach_all(const RelataEngine* index, const RelataExample* examples,
+                             size_t count) {
+  RelataWrites* writes = NULL;
+  OK(relata_index_add(index, examples, count, &writes, NULL));
+  for (size_t i = 0; i < count; i++) CHECK(!relata_writes_error(writes, i));
+  relata_writes_free(writes);
+}
+
 static inline RelataEngine* open_on_cpu(const char* path) {
   RelataOpenOptions options;
   OK(relata_open_options_init(&options, sizeof options));

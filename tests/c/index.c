@@ -16,9 +16,7 @@ static RelataStatus finish(RelataWrites* writes) {
 }
 
 static void teach(const RelataEngine* index, RelataExample example) {
-  RelataWrites* writes = NULL;
-  OK(relata_index_add(index, &example, 1, &writes, NULL));
-  OK(finish(writes));
+  teach_all(index, &example, 1);
 }
 
 // A null label is "no neighbours".
