@@ -80,7 +80,7 @@ target/jni/librelata_jni.so: $(wildcard bindings/java/src/main/c/*) include/rela
 	    -L$(RELEASE) -lrelata -Wl,-z,defs,--enable-new-dtags,-rpath,'$$ORIGIN'
 
 target/relata.jar: target/jni/librelata.so.1 target/jni/librelata_jni.so $(JAVA_MAIN) \
-    bindings/java/pom.xml
+    bindings/java/pom.xml $(LEGAL_FILES)
 	$(MAVEN) --quiet -Dmaven.test.skip package
 	cp bindings/java/target/relata.jar $@
 

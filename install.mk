@@ -9,6 +9,8 @@ DIST := relata-$(VERSION)-linux-$(shell uname -m)
 TO = $(DESTDIR)$(PREFIX)
 CPP_HEADERS := bindings/cpp/include/relata.hpp $(wildcard bindings/cpp/include/relata/*.hpp)
 GO_PACKAGE := bindings/go/go.mod $(filter-out %_test.go,$(wildcard bindings/go/*.go))
+# They go wherever the library does. pom.xml puts the same files in the jar.
+LEGAL_FILES := $(wildcard LICENSE-*) packaging/NOTICE
 # The file's own name starts with the SONAME, as ldconfig expects.
 LIBRARY_FILE := librelata.so.1.$(VERSION)
 
@@ -25,7 +27,7 @@ install: all
 	$(call install_with_version,relata-config-version.cmake,lib/cmake/relata)
 	$(call install_with_version,relata.pc,lib/pkgconfig)
 	install -Dm644 -t "$(TO)/share/relata/go" $(GO_PACKAGE)
-	install -Dm644 -t "$(TO)/share/doc/relata" LICENSE-* $(wildcard README.md)
+	install -Dm644 -t "$(TO)/share/doc/relata" $(LEGAL_FILES) $(wildcard README.md)
 	install -Dm644 -t "$(TO)/share/doc/relata/docs" docs/*.md
 
 install_with_version = sed 's/@VERSION@/$(VERSION)/' packaging/$1.in > "$(TO)/$2/$1" && \

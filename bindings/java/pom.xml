@@ -32,6 +32,16 @@
         <directory>${repository.root}/target/jni</directory>
         <targetPath>relata/linux-${os.arch}</targetPath>
       </resource>
+      <resource>
+        <directory>${repository.root}</directory>
+        <includes><include>LICENSE-*</include></includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+      <resource>
+        <directory>${repository.root}/packaging</directory>
+        <includes><include>NOTICE</include></includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

@@ -9,4 +9,12 @@ tar -xzf "$1" -C "$work" --strip-components=1
 bytes=$(wc -c < "$work/lib/librelata.so")
 test "$bytes" -lt 20000000
 echo "ok the stripped library has $bytes bytes"
+
+python3 -m zipfile --extract "$work/share/java/relata.jar" "$work/jar"
+for folder in share/doc/relata jar/META-INF; do
+  grep -q 'WordNet 3.0 Copyright' "$work/$folder/NOTICE"
+  test -s "$work/$folder/LICENSE-MIT"
+done
+echo "ok the archive and the jar carry the licences and WordNet's notice"
+
 python3 tests/bindings/follow_docs.py "$work"
