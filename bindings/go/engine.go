@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"sync"
 )
 
 // A Device is where a model runs.
@@ -38,28 +37,18 @@ type Info struct {
 	HasIndex     bool
 }
 
-// An Engine is a model or an index, open for scoring.
+// An Engine is a model, an index or a cascade, open for scoring and extraction.
 type Engine struct {
 	info   Info
-	inUse  sync.RWMutex    // calls read-lock it
-	handle *C.RelataEngine // nil once closed
+	gate   gate
+	handle *C.RelataEngine
 }
 
 // Open opens a model folder, or an index file for reading.
 func Open(path string, options *Options) (*Engine, error) {
-	var raw C.RelataOpenOptions
-	C.relata_open_options_init(&raw, C.sizeof_RelataOpenOptions)
-	if options != nil {
-		if err := checkOptions(options.GPU, options.MaxCalls); err != nil {
-			return nil, err
-		}
-		if options.MemoryBudget < 0 {
-			return nil, &Error{ErrInvalidArgument, "the memory budget is negative"}
-		}
-		raw.device = C.uint32_t(options.Device)
-		raw.gpu = C.uint32_t(options.GPU)
-		raw.memory_budget = C.size_t(options.MemoryBudget)
-		raw.max_calls = C.size_t(options.MaxCalls)
+	raw, err := options.toC()
+	if err != nil {
+		return nil, err
 	}
 	var lent loan
 	defer lent.Unpin()
@@ -67,6 +56,22 @@ func Open(path string, options *Options) (*Engine, error) {
 	return newEngine(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return C.relata_engine_open(name.data, name.length, &raw, out, failure)
 	})
+}
+
+func (o *Options) toC() (C.RelataOpenOptions, error) {
+	var raw C.RelataOpenOptions
+	C.relata_open_options_init(&raw, C.sizeof_RelataOpenOptions)
+	if o == nil {
+		return raw, nil
+	}
+	if o.MemoryBudget < 0 {
+		return raw, &Error{ErrInvalidArgument, "the memory budget is negative"}
+	}
+	raw.device = C.uint32_t(o.Device)
+	raw.gpu = C.uint32_t(o.GPU)
+	raw.memory_budget = C.size_t(o.MemoryBudget)
+	raw.max_calls = C.size_t(o.MaxCalls)
+	return raw, checkOptions(o.GPU, o.MaxCalls)
 }
 
 // checkOptions refuses numbers that would wrap around in C's 32 bits.
@@ -106,10 +111,7 @@ func newEngine(open func(**C.RelataEngine, errorOut) C.RelataStatus) (*Engine, e
 // Close waits for the calls in flight, then frees the engine. Later calls get [ErrClosed], and
 // closing again does nothing. It always returns nil.
 func (e *Engine) Close() error {
-	e.inUse.Lock()
-	defer e.inUse.Unlock()
-	C.relata_engine_close(e.handle)
-	e.handle = nil
+	e.gate.close(func() { C.relata_engine_close(e.handle) })
 	return nil
 }
 
@@ -118,11 +120,10 @@ func (e *Engine) Info() Info { return e.info }
 
 // call runs a C function, during which e.handle stays open.
 func (e *Engine) call(function func(errorOut) C.RelataStatus) error {
-	e.inUse.RLock()
-	defer e.inUse.RUnlock()
-	if e.handle == nil {
-		return ErrClosed
+	if err := e.gate.enter(); err != nil {
+		return err
 	}
+	defer e.gate.leave()
 	return check(function)
 }
 

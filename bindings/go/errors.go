@@ -11,8 +11,8 @@ import (
 
 // The kinds of failure, for [errors.Is]. A cancelled call gives its context's error instead.
 var (
-	// The engine was closed before the call.
-	ErrClosed = errors.New("relata: the engine is closed")
+	// The engine or the finder was closed before the call.
+	ErrClosed = errors.New("relata: closed")
 	// The call itself is wrong, such as by an option out of range.
 	ErrInvalidArgument = errors.New("relata: invalid argument")
 	// An item is wrong: a bad span, invalid UTF-8.

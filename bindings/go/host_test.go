@@ -3,6 +3,7 @@ package relata_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,37 +35,68 @@ func TestGoroutinesGetTheirOwnErrors(t *testing.T) {
 	callers.Wait()
 }
 
-func repeat(instance relata.Instance, times int) (batch []relata.Instance) {
+func repeat[T any](item T, times int) (batch []T) {
 	for range times {
-		batch = append(batch, instance)
+		batch = append(batch, item)
 	}
 	return batch
 }
 
-func TestCloseLetsCallsFinishAndRefusesLaterOnes(t *testing.T) {
-	engine := openModel(t)
-	want, batch := must(engine.Classify(ctx, founded)), repeat(founded, 200)
+// closeDuring closes a handle twice while goroutines repeat a call, until each gets ErrClosed.
+func closeDuring(t *testing.T, handle io.Closer, call func() error) {
 	var busy, stopped sync.WaitGroup
 	for range 4 {
 		busy.Add(1)
 		stopped.Add(1)
 		go func() {
 			defer stopped.Done()
-			for started := sync.OnceFunc(busy.Done); ; {
-				predictions, err := engine.Score(ctx, batch)
-				started()
-				if err != nil {
-					is(t, err, relata.ErrClosed)
-					return
-				}
-				equal(t, predictions[199], want)
+			err := call()
+			busy.Done()
+			for err == nil {
+				err = call()
 			}
+			is(t, err, relata.ErrClosed)
 		}()
 	}
 	busy.Wait()
-	is(t, engine.Close(), nil)
-	is(t, engine.Close(), nil)
+	is(t, handle.Close(), nil)
+	is(t, handle.Close(), nil)
 	stopped.Wait()
+}
+
+func TestCloseLetsCallsFinishAndRefusesLaterOnes(t *testing.T) {
+	engine := openModel(t)
+	want, batch := must(engine.Classify(ctx, founded)), repeat(founded, 200)
+	closeDuring(t, engine, func() error {
+		predictions, err := engine.Score(ctx, batch)
+		if err == nil {
+			equal(t, predictions[199], want)
+		}
+		return err
+	})
+}
+
+func TestAFinderMayBeClosedDuringACall(t *testing.T) {
+	index, finder := taughtIndex(t), must(relata.NewNameFinder([]relata.Name{{Name: "Ana"}, {Name: "Acme"}}, nil))
+	documents := repeat(relata.Document{Text: founded.Text}, 200)
+	closeDuring(t, finder, func() error {
+		found, err := index.Extract(ctx, documents, &relata.ExtractOptions{Finder: finder})
+		if err == nil {
+			equal(t, len(found.Facts), 200)
+		}
+		return err
+	})
+}
+
+func TestACallThatHoldsAHandleTwiceDoesNotDeadlockWithClose(t *testing.T) {
+	both := must(taughtIndex(t).Cascade(openModel(t), 0))
+	closeDuring(t, both, func() error {
+		again, err := both.Cascade(both.Engine, 0)
+		if err != nil {
+			return err
+		}
+		return again.Close()
+	})
 }
 
 // lateContext is done, but hides that from the check that comes before a call.

@@ -12,8 +12,8 @@ import (
 type Features uint32
 
 const (
-	RichFeatures  Features = iota // relata's own
-	PaperFeatures                 // only the paper's
+	RichFeatures  Features = C.RELATA_FEATURES_RICH  // relata's own
+	PaperFeatures Features = C.RELATA_FEATURES_PAPER // only the paper's
 )
 
 // IndexOptions are the settings of a new index. The zero value, like nil, means the defaults.
@@ -99,9 +99,12 @@ func newIndex(options *IndexOptions, open func(*C.RelataIndexOptions, **C.Relata
 		raw.neighbours = C.uint32_t(options.Neighbours)
 		raw.negative = lent.text(options.Negative)
 	}
-	engine, err := newEngine(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+	return asIndex(newEngine(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return open(&raw, out, failure)
-	})
+	}))
+}
+
+func asIndex(engine *Engine, err error) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +139,17 @@ func (x *Index) Delete(ctx context.Context, ids ...string) ([]Write, error) {
 	raw := convert(ids, lent.text)
 	return x.write(ctx, func(out **C.RelataWrites, failure errorOut) C.RelataStatus {
 		return C.relata_index_delete(x.handle, first(raw), count(raw), out, failure)
+	})
+}
+
+// FitThresholds fits and stores the index's thresholds. The examples must not be in the index, and
+// must hold 20 facts or more. One bad example fails the call.
+func (x *Index) FitThresholds(ctx context.Context, examples []Example) error {
+	var lent loan
+	defer lent.Unpin()
+	raw := convert(examples, lent.example)
+	return x.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
+		return C.relata_index_fit_thresholds(x.handle, first(raw), count(raw), cancel, failure)
 	})
 }
 

@@ -36,6 +36,15 @@ func (l *loan) text(text string) C.RelataText {
 	return C.RelataText{data: (*C.char)(unsafe.Pointer(data)), length: C.size_t(len(text))}
 }
 
+// lendSlice pins an array that C reaches through a struct: cgo pins only the arguments themselves.
+func lendSlice[T any](l *loan, items []T) *T {
+	if len(items) == 0 {
+		return nil
+	}
+	l.Pin(&items[0])
+	return &items[0]
+}
+
 // A negative offset becomes a huge one, which the library refuses.
 func (l *loan) entity(entity Entity) C.RelataEntity {
 	return C.RelataEntity{start: C.size_t(entity.Start), end: C.size_t(entity.End), kind: l.text(entity.Kind)}

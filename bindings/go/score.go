@@ -18,6 +18,14 @@ import (
 	"unsafe"
 )
 
+// An EngineKind says which engine gave an answer.
+type EngineKind uint32
+
+const (
+	IndexEngine EngineKind = C.RELATA_ENGINE_KIND_INDEX
+	ModelEngine EngineKind = C.RELATA_ENGINE_KIND_MODEL
+)
+
 // A Prediction is the answer for one instance or bag.
 type Prediction struct {
 	// Relation is the best label, the negative one included. It is empty if an index holds nothing
@@ -27,6 +35,8 @@ type Prediction struct {
 	Negative bool      // whether that label is the one that means "no relation"
 	Labels   []string  // every label; the predictions of one call share the slice
 	Scores   []float32 // in the order of Labels
+	Accepted []string  // the relations that reach their thresholds; never the negative label
+	Engine   EngineKind
 	Evidence Evidence
 	Err      error // if not nil, the item failed, and the other fields are zero
 }
@@ -118,7 +128,8 @@ func takePredictions(handle *C.RelataPredictions) ([]Prediction, []string) {
 	C.gather_evidence(handle, view.count, first(evidence))
 	labels := convert(unsafe.Slice(view.labels, view.label_count), goString)
 	scores := goFloats(view.scores, view.count*view.label_count)
-	bests := unsafe.Slice(view.best, view.count)
+	bests, engines := unsafe.Slice(view.best, view.count), unsafe.Slice(view.engines, view.count)
+	accepted := unsafe.Slice(view.accepted, len(scores))
 
 	predictions := make([]Prediction, view.count)
 	for i, status := range unsafe.Slice(view.statuses, view.count) {
@@ -129,6 +140,12 @@ func takePredictions(handle *C.RelataPredictions) ([]Prediction, []string) {
 		}
 		start, end := i*len(labels), (i+1)*len(labels)
 		p.Labels, p.Scores, p.Evidence = labels, scores[start:end:end], goEvidence(&evidence[i], labels)
+		p.Engine = EngineKind(engines[i])
+		for column, passes := range accepted[start:end] {
+			if passes {
+				p.Accepted = append(p.Accepted, labels[column])
+			}
+		}
 		if best := int(bests[i]); best >= 0 {
 			p.Relation, p.Score, p.Negative = labels[best], p.Scores[best], best == int(view.negative)
 		}

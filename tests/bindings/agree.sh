@@ -10,18 +10,25 @@ trap 'rm -r "$work"' EXIT
 $c teach $cases "$work/index"
 $c ask $cases "$work/index" > "$work/index.expected"
 $c ask $cases "$model" > "$work/model.expected"
+$c extract $cases "$model" > "$work/facts.expected"
 # Agreeing on nothing would prove nothing.
 grep -q ' n:' "$work/index.expected"
 grep -q ' m:' "$work/model.expected"
 test "$(grep -c '^error' "$work/model.expected")" = 4
+grep -q ' a:' "$work/index.expected"
+grep -q '^Q𠮷/PER works_at Acme/ORG [0-9a-f]* e:1 ' "$work/facts.expected"
+grep -q ' e:2 ' "$work/facts.expected"
+test "$(grep -c '^notice' "$work/facts.expected")" = 3
 
 # Each language reads the index that the one before it wrote, so Go reads Java's.
 for runner in "$@" "$c"; do
   $runner ask $cases "$model" > "$work/model.found"
   $runner ask $cases "$work/index" > "$work/index.found"
+  $runner extract $cases "$model" > "$work/facts.found"
+  diff "$work/facts.expected" "$work/facts.found"
   diff "$work/model.expected" "$work/model.found"
   diff "$work/index.expected" "$work/index.found"
   rm "$work/index"
   $runner teach $cases "$work/index"
 done
-echo "ok C, C++, Java and Go give the same scores and neighbours, and read each other's indexes"
+echo "ok C, C++, Java and Go give the same scores, neighbours and facts, and read each other's indexes"

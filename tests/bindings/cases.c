@@ -5,6 +5,9 @@
 
 #include "../c/check.h"
 
+// The arguments of a "%.*s".
+#define TEXT(value) (int)(value).length, (value).data
+
 enum { MAX_ROWS = 128, TIMED_ITEMS = 256 };
 
 static struct {
@@ -12,7 +15,23 @@ static struct {
 } rows[MAX_ROWS];
 static RelataExample examples[MAX_ROWS];
 static RelataInstance questions[MAX_ROWS];
-static size_t bag_sizes[MAX_ROWS], example_count, question_count, bag_count;
+static RelataDocument documents[MAX_ROWS];
+static RelataMention mentions[MAX_ROWS][2];
+static RelataName names[2 * MAX_ROWS];
+static size_t bag_sizes[MAX_ROWS], example_count, question_count, bag_count, document_count,
+    name_count;
+
+static void add_document(RelataInstance row, const char* head_id, bool given) {
+  RelataMention* pair = mentions[document_count];
+  pair[0] = (RelataMention){{row.head.start, row.head.end, text("PER")}, text(head_id)};
+  pair[1] = (RelataMention){{row.tail.start, row.tail.end, text("ORG")}, text("")};
+  documents[document_count++] = (RelataDocument){row.text, pair, given ? 2 : 0};
+  for (size_t i = 0; !given && i < 2; i++) {
+    const RelataEntity entity = pair[i].entity;
+    const RelataText name = {row.text.data + entity.start, entity.end - entity.start};
+    names[name_count++] = (RelataName){name, pair[i].id, entity.kind};
+  }
+}
 
 static void read_cases(const char* path) {
   FILE* file = fopen(path, "r");
@@ -28,11 +47,13 @@ static void read_cases(const char* path) {
     for (char* nul = rows[i].text; (nul = strchr(nul, '~'));) *nul++ = '\0';
     if (strcmp(verb, "teach") == 0) {
       examples[example_count++] = (RelataExample){.instance = next, .label = text(rows[i].name)};
-      continue;
+    } else if (strcmp(verb, "ask") == 0) {
+      if (bag_count == 0 || strcmp(rows[i].name, rows[i - 1].name) != 0) bag_count++;
+      bag_sizes[bag_count - 1]++;
+      questions[question_count++] = next;
+    } else {
+      add_document(next, rows[i].name, strcmp(verb, "given") == 0);
     }
-    if (bag_count == 0 || strcmp(rows[i].name, rows[i - 1].name) != 0) bag_count++;
-    bag_sizes[bag_count - 1]++;
-    questions[question_count++] = next;
   }
   CHECK(feof(file) && fclose(file) == 0);
 }
@@ -50,9 +71,12 @@ static void print(const RelataPredictions* predictions, size_t item) {
     return;
   }
   const RelataText best = view.best[item] < 0 ? text("-") : view.labels[view.best[item]];
-  printf("%.*s", (int)best.length, best.data);
+  printf("%.*s e:%u", TEXT(best), view.engines[item]);
   for (size_t i = 0; i < view.label_count; i++)
     printf(" %x", bits(view.scores[item * view.label_count + i]));
+  for (size_t i = 0; i < view.label_count; i++) {
+    if (view.accepted[item * view.label_count + i]) printf(" a:%.*s", TEXT(view.labels[i]));
+  }
   const RelataEvidence evidence = evidence_of(predictions, item);
   for (size_t i = 0; i < evidence.sentence_count; i++) {
     const RelataSentence s = evidence.sentences[i];
@@ -64,10 +88,56 @@ static void print(const RelataPredictions* predictions, size_t item) {
   for (size_t i = 0; i < evidence.neighbour_count; i++) {
     const RelataNeighbour n = evidence.neighbours[i];
     const RelataText label = view.labels[n.label];
-    printf(" n:%.*s:%.*s:%zu:%u:%x", (int)n.id.length, n.id.data, (int)label.length, label.data,
-           n.examples, n.sentence, bits(n.similarity));
+    printf(" n:%.*s:%.*s:%zu:%u:%x", TEXT(n.id), TEXT(label), n.examples, n.sentence,
+           bits(n.similarity));
   }
   printf(" %u %u\n", evidence.reduced, evidence.truncated);
+}
+
+static void print_facts(const RelataEngine* engine, const RelataFinder* finder,
+                        RelataExtractOptions options) {
+  RelataFacts* facts = NULL;
+  OK(relata_engine_extract(engine, finder, documents, document_count, &options, NULL, &facts,
+                           NULL));
+  const RelataFactsView view = facts_of(facts);
+  for (size_t i = 0; i < view.count; i++) {
+    const RelataFact f = view.facts[i];
+    printf("%.*s/%.*s %.*s %.*s/%.*s %x e:%u", TEXT(f.head), TEXT(f.head_kind), TEXT(f.relation),
+           TEXT(f.tail), TEXT(f.tail_kind), bits(f.score), f.engine);
+    for (size_t j = 0; j < f.support_count; j++) {
+      const RelataSupport s = view.supports[f.first_support + j];
+      printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d", s.document, s.sentence.start, s.sentence.end,
+             s.head.start, s.head.end, s.tail.start, s.tail.end, bits(s.score), s.limited);
+    }
+    printf("\n");
+  }
+  for (size_t i = 0; i < view.notice_count; i++)
+    printf("notice %zu %u\n", view.notices[i].document, view.notices[i].status);
+  relata_facts_free(facts);
+}
+
+static void print_extractions(const RelataEngine* model) {
+  RelataEngine *index = NULL, *cascade = NULL, *lenient = NULL;
+  RelataFinder* finder = NULL;
+  OK(relata_index_in_memory(NULL, &index, NULL));
+  teach_all(index, examples, example_count);
+  OK(relata_engine_cascade(index, model, 0.75f, &cascade, NULL));
+  OK(relata_engine_with_threshold(cascade, 0.25f, &lenient, NULL));
+  OK(relata_finder_from_names(names, name_count, RELATA_NAMES_IGNORE_CASE, &finder, NULL));
+
+  const RelataTypeRule rule = {text("works_at"), text("PER"), text("ORG")};
+  RelataExtractOptions merged = default_extract_options(), unsplit = merged;
+  merged.merge = unsplit.unsplit = 1;
+  unsplit.type_rules = &rule;
+  unsplit.type_rule_count = 1;
+  print_facts(lenient, finder, default_extract_options());
+  print_facts(lenient, finder, merged);
+  print_facts(lenient, finder, unsplit);
+
+  relata_finder_free(finder);
+  relata_engine_close(lenient);
+  relata_engine_close(cascade);
+  relata_engine_close(index);
 }
 
 static double microseconds(void) {
@@ -98,10 +168,11 @@ int main(int argc, char** argv) {
   read_cases(argv[2]);
   RelataEngine* engine = NULL;
   if (strcmp(argv[1], "teach") == 0) {
-    RelataWrites* writes = NULL;
     OK(relata_index_open(argv[3], strlen(argv[3]), NULL, &engine, NULL));
-    OK(relata_index_add(engine, examples, example_count, &writes, NULL));
-    relata_writes_free(writes);
+    teach_all(engine, examples, example_count);
+  } else if (strcmp(argv[1], "extract") == 0) {
+    engine = open_on_cpu(argv[3]);
+    print_extractions(engine);
   } else if (strcmp(argv[1], "ask") == 0) {
     RelataPredictions* predictions = NULL;
     engine = open_on_cpu(argv[3]);

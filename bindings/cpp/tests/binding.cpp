@@ -16,7 +16,7 @@ namespace {
 
 using relata::Status;
 
-std::filesystem::path model;
+std::filesystem::path model, recognizer;
 const relata::Instance kFounded{"Ana founded Acme", {0, 3}, {12, 16}};
 const relata::Instance kWorks{"Ana works at Acme", {0, 3, "PER"}, {13, 17, "ORG"}};
 const relata::Instance kLeft{"Ana left Acme", {0, 3}, {9, 13}};
@@ -107,6 +107,58 @@ void an_index_learns_and_its_reader_catches_up() {
   std::filesystem::remove_all(folder);
 }
 
+relata::Index taught_index() {
+  auto index = relata::Index::in_memory();
+  index.add({{kFounded, "founder"}, {{kFounded.text, kFounded.tail, kFounded.head}, "NA"}});
+  return index;
+}
+
+void a_bad_document_gets_a_notice_and_the_rest_are_read() {
+  auto finder = relata::Finder::open_recognizer(recognizer);
+  const relata::Index index = taught_index();
+  const auto [facts, notices] =
+      index.extract({{"Ana \xff"}, {"😀 It rained. Lee founded Acme"}}, {&finder});
+  CHECK(notices.size() == 1 && notices[0].document == 0 && !notices[0].sentence);
+  CHECK(notices[0].error.status() == Status::invalid_input);
+  CHECK(facts.size() == 1 && facts[0].head == "Lee" && facts[0].tail_kind == "ORG");
+  CHECK(facts[0].supports.at(0).document == 1 && facts[0].supports[0].sentence.start == 16);
+
+  relata::Cancel cancel;
+  cancel.raise();
+  CHECK(status_of([&] { index.extract({{"Ana"}}, {}, &cancel); }) == Status::cancelled);
+  const relata::Finder moved = std::move(finder);
+  CHECK(status_of([&] { index.extract({}, {&finder}); }) == Status::invalid_argument);
+}
+
+void a_crowded_sentence_gets_a_notice() {
+  std::string text;
+  for (int i = 10; i < 50; i++) text += std::to_string(i) + " ";
+  relata::Document crowded{text};
+  for (size_t start = 0; start < text.size(); start += 3)
+    crowded.mentions.push_back({{start, start + 2}});
+  const relata::Notice notice = taught_index().extract({crowded}).notices.at(0);
+  CHECK(notice.error.status() == Status::limit && notice.sentence.value().end == text.size() - 1);
+}
+
+void a_cascade_outlives_its_parts_and_takes_corrections() {
+  relata::Index cascade = taught_index().cascade(relata::Engine(model)).with_threshold(1);
+  CHECK(cascade.classify(kLeft).engine() == relata::EngineKind::model);
+  CHECK(cascade.classify(kLeft).accepted().empty());
+  cascade.add({{kLeft, "quit", "fix", true}});
+  const relata::Prediction corrected = cascade.classify(kLeft);
+  CHECK(corrected.engine() == relata::EngineKind::index && corrected.accepted().at(0) == "quit");
+  CHECK(status_of([&] { cascade.cascade(taught_index()); }) == Status::unsupported);
+}
+
+void a_precision_needs_fitted_thresholds() {
+  relata::Index index = taught_index();
+  CHECK(status_of([&] { index.with_precision(0.9f); }) == Status::unsupported);
+  const relata::Instance unseen{"Lee founded Nova last year", {0, 3}, {12, 16}};
+  index.fit_thresholds(std::vector<relata::Example>(20, {unseen, "founder"}));
+  CHECK(index.with_precision(0.9f).classify(unseen).accepted().size() == 1);
+  CHECK(index.with_precision(0.99f).classify(unseen).accepted().empty());
+}
+
 void a_logger_may_throw_and_be_removed() {
   int messages = 0;
   relata::set_logger([&](relata::LogLevel level, std::string_view message) {
@@ -172,6 +224,7 @@ void a_panic_is_thrown_as_an_error() {
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   model = std::filesystem::path(argv[1]) / "pytorch/entities";
+  recognizer = std::filesystem::path(argv[1]) / "../bindings/recognizer";
   if (std::getenv("RELATA_PANICKING")) {
     RUN(a_panic_is_thrown_as_an_error);
     return 0;
@@ -182,6 +235,10 @@ int main(int argc, char** argv) {
   RUN(the_stages_add_up_to_scoring);
   RUN(a_forked_child_gets_an_error);
   RUN(an_index_learns_and_its_reader_catches_up);
+  RUN(a_bad_document_gets_a_notice_and_the_rest_are_read);
+  RUN(a_crowded_sentence_gets_a_notice);
+  RUN(a_cascade_outlives_its_parts_and_takes_corrections);
+  RUN(a_precision_needs_fitted_thresholds);
   RUN(a_logger_may_throw_and_be_removed);
   RUN(threads_share_an_engine_and_get_their_own_errors);
   RUN(both_engines_run_on_a_small_stack);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <relata.hpp>
 #include <sstream>
+#include <utility>
 
 namespace {
 
@@ -14,6 +15,8 @@ struct Cases {
   std::deque<std::string> strings;  // what the instances borrow
   std::vector<relata::Example> examples;
   std::vector<relata::Bag> bags;
+  std::vector<relata::Document> documents;
+  std::vector<relata::Name> names;
 
   explicit Cases(const char* path) {
     std::ifstream file(path);
@@ -26,10 +29,26 @@ struct Cases {
           instance.tail.start >> instance.tail.end;
       if (verb == "teach") {
         examples.push_back({instance, name});
-        continue;
+      } else if (verb == "ask") {
+        if (std::exchange(last_bag, name) != name) bags.emplace_back();
+        bags.back().push_back(instance);
+      } else {
+        add_document(instance, name, verb == "given");
       }
-      if (std::exchange(last_bag, name) != name) bags.emplace_back();
-      bags.back().push_back(instance);
+    }
+  }
+
+  void add_document(const relata::Instance& row, std::string_view head_id, bool given) {
+    relata::Document& document = documents.emplace_back(relata::Document{row.text});
+    const relata::Mention pair[] = {{{row.head.start, row.head.end, "PER"}, head_id},
+                                    {{row.tail.start, row.tail.end, "ORG"}}};
+    for (const auto& [entity, id] : pair) {
+      if (given) {
+        document.mentions.push_back({entity, id});
+      } else {
+        names.push_back(
+            {row.text.substr(entity.start, entity.end - entity.start), id, entity.kind});
+      }
     }
   }
 };
@@ -45,8 +64,10 @@ void print(const relata::Prediction& prediction) {
     std::printf("error %u\n", static_cast<unsigned>(prediction.status()));
     return;
   }
-  std::printf("%s", std::string(prediction.relation().value_or("-")).c_str());
+  std::printf("%s e:%u", std::string(prediction.relation().value_or("-")).c_str(),
+              static_cast<unsigned>(prediction.engine()));
   for (float score : prediction.scores()) std::printf(" %x", bits(score));
+  for (auto relation : prediction.accepted()) std::printf(" a:%s", std::string(relation).c_str());
   const relata::Evidence evidence = prediction.evidence();
   for (const auto& s : evidence.sentences)
     std::printf(" s:%x:%x:%d:%d:%d", bits(s.score), bits(s.weight), s.depth, s.duplicate_of,
@@ -56,6 +77,34 @@ void print(const relata::Prediction& prediction) {
     std::printf(" n:%s:%s:%zu:%zu:%x", n.id.c_str(), n.label.c_str(), n.examples, n.sentence,
                 bits(n.similarity));
   std::printf(" %d %d\n", evidence.reduced, evidence.truncated);
+}
+
+void print(const relata::Extraction& found) {
+  for (const relata::Fact& f : found.facts) {
+    std::printf("%s/%s %s %s/%s %x e:%u", f.head.c_str(), f.head_kind.c_str(), f.relation.c_str(),
+                f.tail.c_str(), f.tail_kind.c_str(), bits(f.score),
+                static_cast<unsigned>(f.engine));
+    for (const relata::Support& s : f.supports)
+      std::printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d", s.document, s.sentence.start,
+                  s.sentence.end, s.head.start, s.head.end, s.tail.start, s.tail.end, bits(s.score),
+                  s.limited);
+    std::printf("\n");
+  }
+  for (const relata::Notice& notice : found.notices)
+    std::printf("notice %zu %u\n", notice.document, static_cast<unsigned>(notice.error.status()));
+}
+
+void print_extractions(const relata::Engine& model, const Cases& cases) {
+  auto index = relata::Index::in_memory();
+  index.add(cases.examples);
+  const auto lenient = index.cascade(model, 0.75f).with_threshold(0.25f);
+  const auto finder = relata::Finder::from_names(cases.names, relata::LetterCase::ignore);
+  relata::ExtractOptions merged{&finder}, unsplit{&finder};
+  merged.merge = unsplit.unsplit = true;
+  unsplit.type_rules = {{"works_at", "PER", "ORG"}};
+  print(lenient.extract(cases.documents, {&finder}));
+  print(lenient.extract(cases.documents, merged));
+  print(lenient.extract(cases.documents, unsplit));
 }
 
 void print_time(const relata::Engine& engine, const relata::Instance& instance, size_t size) {
@@ -85,6 +134,8 @@ int main(int argc, char** argv) {
   const relata::Engine engine(argv[3], {relata::Device::cpu});
   if (mode == "ask") {
     for (const relata::Prediction& prediction : engine.score_bags(cases.bags)) print(prediction);
+  } else if (mode == "extract") {
+    print_extractions(engine, cases);
   } else {
     relata::set_threads(1);
     for (size_t size : {1, 256}) print_time(engine, cases.bags[0][0], size);

@@ -1,27 +1,15 @@
-// A model or an index, open for scoring.
+// A model, an index or a cascade, open for scoring and extraction.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "device.hpp"
+#include "extraction.hpp"
 #include "results.hpp"
 
 namespace relata {
-
-enum class Device : uint32_t {
-  automatic = RELATA_DEVICE_AUTO,
-  cpu = RELATA_DEVICE_CPU,
-  cuda = RELATA_DEVICE_CUDA,
-};
-
-/// How to open a model. See RelataOpenOptions; 0 means the default.
-struct OpenOptions {
-  Device device = Device::automatic;
-  uint32_t gpu = 0;
-  size_t memory_budget = 0;
-  size_t max_calls = 0;
-};
 
 /// Facts that do not change while an engine is open. See RelataEngineInfo.
 struct EngineInfo {
@@ -39,12 +27,7 @@ class Engine {
  public:
   /// Opens a model folder, or an index file for reading.
   explicit Engine(const std::filesystem::path& path, const OpenOptions& options = {}) {
-    RelataOpenOptions raw;
-    relata_open_options_init(&raw, sizeof raw);
-    raw.device = static_cast<uint32_t>(options.device);
-    raw.gpu = options.gpu;
-    raw.memory_budget = options.memory_budget;
-    raw.max_calls = options.max_calls;
+    const RelataOpenOptions raw = detail::to_c(options);
     handle_.reset(
         detail::make<RelataEngine>(relata_engine_open, path.c_str(), path.native().size(), &raw));
   }
@@ -90,6 +73,25 @@ class Engine {
       for (const Instance& instance : bag) instances.push_back(detail::to_c(instance));
     }
     return score_in_bags(instances, sizes, cancel);
+  }
+
+  /// Finds the facts in texts of any length. A bad document gets a notice, and the rest are read.
+  Extraction extract(const std::vector<Document>& documents, const ExtractOptions& options = {},
+                     const Cancel* cancel = nullptr) const {
+    return detail::extract(native_handle(), documents, options, cancel);
+  }
+
+  /// Another handle to this engine, which accepts every relation that scores at least `threshold`.
+  Engine with_threshold(float threshold) const {
+    return Engine(
+        detail::make<RelataEngine>(relata_engine_with_threshold, native_handle(), threshold));
+  }
+
+  /// Another handle to this engine, which accepts each relation from the score at which it reached
+  /// `precision` on validation data. It needs fitted thresholds.
+  Engine with_precision(float precision) const {
+    return Engine(
+        detail::make<RelataEngine>(relata_engine_with_precision, native_handle(), precision));
   }
 
   /// A model's vector for each instance.

@@ -11,7 +11,7 @@
 namespace relata {
 
 /// What an index compares: relata's own features, or only the paper's.
-enum class Features : uint32_t { rich = 0, paper = 1 };
+enum class Features : uint32_t { rich = RELATA_FEATURES_RICH, paper = RELATA_FEATURES_PAPER };
 
 /// The settings of a new index. See RelataIndexOptions; 0 or empty means the default.
 struct IndexOptions {
@@ -57,6 +57,24 @@ class Index : public Engine {
   static Index in_memory(const IndexOptions& options = {}) {
     const RelataIndexOptions raw = to_c(options);
     return Index(detail::make<RelataEngine>(relata_index_in_memory, &raw));
+  }
+
+  /// Both engines as one: this index answers where its best score is at least `sure`, or 0.98 if
+  /// that is 0, and `model` answers the rest. It shares them, and may outlive both objects.
+  Index cascade(const Engine& model, float sure = 0) const {
+    return Index(detail::make<RelataEngine>(relata_engine_cascade, native_handle(),
+                                            model.native_handle(), sure));
+  }
+
+  Index with_threshold(float threshold) const { return Index(Engine::with_threshold(threshold)); }
+  Index with_precision(float precision) const { return Index(Engine::with_precision(precision)); }
+
+  /// Fits and stores thresholds. The examples must not be in the index, and must hold 20 facts or
+  /// more. One bad example fails the call.
+  void fit_thresholds(const std::vector<Example>& examples, const Cancel* cancel = nullptr) {
+    const auto raw = detail::to_c(examples);
+    detail::call(relata_index_fit_thresholds, native_handle(), raw.data(), raw.size(),
+                 detail::to_c(cancel));
   }
 
   /// An example replaces the one that had its id.

@@ -38,6 +38,35 @@ struct Example {
   bool correction = false;
 };
 
+/// A place in a document where an entity is named.
+struct Mention {
+  Entity entity;
+  /// What identifies the entity across mentions. If empty, the mention's text.
+  std::string_view id = {};
+};
+
+/// A UTF-8 text of any length.
+struct Document {
+  std::string_view text;
+  /// Its entities, if they are known. Then no others are looked for.
+  std::vector<Mention> mentions = {};
+};
+
+/// One name of an entity. An alias is another Name with the same id.
+struct Name {
+  std::string_view name;
+  /// If empty, the name.
+  std::string_view id = {};
+  std::string_view kind = {};
+};
+
+/// Limits a relation to a head's and a tail's type; empty means any. A relation may have several.
+struct TypeRule {
+  std::string_view relation;
+  std::string_view head;
+  std::string_view tail;
+};
+
 /// A flag that makes the calls it was given end with Status::cancelled. It is never reset.
 class Cancel {
  public:
@@ -69,6 +98,18 @@ inline RelataInstance to_c(const Instance& instance) {
 inline RelataExample to_c(const Example& example) {
   const uint64_t flags = example.correction ? RELATA_EXAMPLE_CORRECTION : 0;
   return {to_c(example.instance), to_c(example.label), to_c(example.id), flags};
+}
+
+inline RelataMention to_c(const Mention& mention) {
+  return {to_c(mention.entity), to_c(mention.id)};
+}
+
+inline RelataName to_c(const Name& name) {
+  return {to_c(name.name), to_c(name.id), to_c(name.kind)};
+}
+
+inline RelataTypeRule to_c(const TypeRule& rule) {
+  return {to_c(rule.relation), to_c(rule.head), to_c(rule.tail)};
 }
 
 inline const RelataCancel* to_c(const Cancel* cancel) {

@@ -22,6 +22,12 @@ using Written = Result<RelataWrites, RelataWritesView, relata_writes_view, relat
 
 }  // namespace detail
 
+/// Which engine gave an answer.
+enum class EngineKind : uint32_t {
+  index = RELATA_ENGINE_KIND_INDEX,
+  model = RELATA_ENGINE_KIND_MODEL,
+};
+
 using Sentence = RelataSentence;
 using Merge = RelataMerge;
 
@@ -71,6 +77,19 @@ class Prediction : public Item<detail::Predicted> {
     if (column >= scores().size()) throw std::out_of_range("relata: no such label");
     return detail::from_c(answered().view.labels[column]);
   }
+
+  /// The relations that reach their thresholds, in the order of `scores`. Never the negative label.
+  std::vector<std::string_view> accepted() const {
+    const auto& view = answered().view;
+    const bool* row = view.accepted + position() * view.label_count;
+    std::vector<std::string_view> relations;
+    for (size_t column = 0; column < view.label_count; column++) {
+      if (row[column]) relations.push_back(label(column));
+    }
+    return relations;
+  }
+
+  EngineKind engine() const { return static_cast<EngineKind>(answered().view.engines[position()]); }
 
   Evidence evidence() const {
     const auto raw = detail::fill<RelataEvidence>(relata_predictions_evidence,

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 var (
 	ctx   = context.Background()
+	bits  = math.Float32bits
 	digit = map[bool]int{true: 1}
 )
 
@@ -26,7 +28,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func read(path string) (examples []relata.Example, bags []relata.Bag) {
+type cases struct {
+	examples  []relata.Example
+	bags      []relata.Bag
+	documents []relata.Document
+	names     []relata.Name
+}
+
+func read(path string) (all cases) {
 	content := strings.ReplaceAll(string(must(os.ReadFile(path))), "~", "\x00")
 	lastBag := ""
 	for _, line := range strings.Split(strings.TrimSpace(content), "\n") {
@@ -35,28 +44,51 @@ func read(path string) (examples []relata.Example, bags []relata.Bag) {
 		must(fmt.Sscan(fields[2], &next.Head.Start, &next.Head.End, &next.Tail.Start, &next.Tail.End))
 		switch {
 		case fields[0] == "teach":
-			examples = append(examples, relata.Example{Instance: next, Label: name})
+			all.examples = append(all.examples, relata.Example{Instance: next, Label: name})
+		case fields[0] != "ask":
+			all.addDocument(next, name, fields[0] == "given")
 		case name == lastBag:
-			bags[len(bags)-1] = append(bags[len(bags)-1], next)
+			all.bags[len(all.bags)-1] = append(all.bags[len(all.bags)-1], next)
 		default:
-			bags, lastBag = append(bags, relata.Bag{next}), name
+			all.bags, lastBag = append(all.bags, relata.Bag{next}), name
 		}
 	}
-	return examples, bags
+	return all
+}
+
+func (c *cases) addDocument(row relata.Instance, headID string, given bool) {
+	row.Head.Kind, row.Tail.Kind = "PER", "ORG"
+	document := relata.Document{Text: row.Text}
+	for _, m := range []relata.Mention{{Entity: row.Head, ID: headID}, {Entity: row.Tail}} {
+		if given {
+			document.Mentions = append(document.Mentions, m)
+		} else {
+			c.names = append(c.names, relata.Name{Name: row.Text[m.Start:m.End], ID: m.ID, Kind: m.Kind})
+		}
+	}
+	c.documents = append(c.documents, document)
+}
+
+// status gives the RelataStatus of the one kind of failure that the cases have.
+func status(err error) int {
+	if !errors.Is(err, relata.ErrInvalidInput) {
+		log.Fatal(err)
+	}
+	return 2
 }
 
 func printPrediction(prediction relata.Prediction) {
-	if errors.Is(prediction.Err, relata.ErrInvalidInput) {
-		fmt.Println("error 2") // RELATA_STATUS_INVALID_INPUT
+	if prediction.Err != nil {
+		fmt.Println("error", status(prediction.Err))
 		return
 	}
-	if must(prediction, prediction.Err).Relation == "" {
-		fmt.Print("-")
-	}
-	fmt.Print(prediction.Relation)
-	bits, evidence := math.Float32bits, prediction.Evidence
+	fmt.Printf("%s e:%d", cmp.Or(prediction.Relation, "-"), prediction.Engine)
+	evidence := prediction.Evidence
 	for _, score := range prediction.Scores {
 		fmt.Printf(" %x", bits(score))
+	}
+	for _, relation := range prediction.Accepted {
+		fmt.Print(" a:", relation)
 	}
 	for _, s := range evidence.Sentences {
 		fmt.Printf(" s:%x:%x:%d:%d:%d", bits(s.Score), bits(s.Weight), s.Depth, s.DuplicateOf, digit[s.Truncated])
@@ -68,6 +100,42 @@ func printPrediction(prediction relata.Prediction) {
 		fmt.Printf(" n:%s:%s:%d:%d:%x", n.ID, n.Label, n.Examples, n.Sentence, bits(n.Similarity))
 	}
 	fmt.Printf(" %d %d\n", digit[evidence.Reduced], digit[evidence.Truncated])
+}
+
+func printFacts(found relata.Extraction) {
+	for _, f := range found.Facts {
+		fmt.Printf("%s/%s %s %s/%s %x e:%d", f.Head, f.HeadKind, f.Relation, f.Tail, f.TailKind, bits(f.Score), f.Engine)
+		for _, s := range f.Supports {
+			fmt.Printf(" %d", s.Document)
+			for _, span := range []relata.Span{s.Sentence, s.Head, s.Tail} {
+				fmt.Printf(":%d-%d", span.Start, span.End)
+			}
+			fmt.Printf(":%x:%d", bits(s.Score), digit[s.Limited])
+		}
+		fmt.Println()
+	}
+	for _, notice := range found.Notices {
+		fmt.Println("notice", notice.Document, status(notice.Err))
+	}
+}
+
+func printExtractions(model *relata.Engine, all cases) {
+	index := must(relata.NewIndex(nil))
+	defer index.Close()
+	must(index.Add(ctx, all.examples...))
+	cascade := must(index.Cascade(model, 0.75))
+	defer cascade.Close()
+	lenient := must(cascade.WithThreshold(0.25))
+	defer lenient.Close()
+	finder := must(relata.NewNameFinder(all.names, &relata.NameOptions{IgnoreCase: true}))
+	defer finder.Close()
+	for _, options := range []*relata.ExtractOptions{
+		{Finder: finder},
+		{Finder: finder, Merge: true},
+		{Finder: finder, Unsplit: true, TypeRules: []relata.TypeRule{{Relation: "works_at", Head: "PER", Tail: "ORG"}}},
+	} {
+		printFacts(must(lenient.Extract(ctx, all.documents, options)))
+	}
 }
 
 func printTime(engine *relata.Engine, instance relata.Instance, size int) {
@@ -90,24 +158,27 @@ func printTime(engine *relata.Engine, instance relata.Instance, size int) {
 
 func main() {
 	mode, path := os.Args[1], os.Args[3]
-	examples, bags := read(os.Args[2])
+	all := read(os.Args[2])
 	if mode == "teach" {
 		index := must(relata.OpenIndex(path, nil))
 		defer index.Close()
-		must(index.Add(ctx, examples...))
+		must(index.Add(ctx, all.examples...))
 		return
 	}
 	engine := must(relata.Open(path, &relata.Options{Device: relata.CPU}))
 	defer engine.Close()
-	if mode == "ask" {
-		for _, prediction := range must(engine.ScoreBags(ctx, bags)) {
+	switch mode {
+	case "ask":
+		for _, prediction := range must(engine.ScoreBags(ctx, all.bags)) {
 			printPrediction(prediction)
 		}
-		return
+	case "extract":
+		printExtractions(engine, all)
+	default:
+		if err := relata.SetThreads(1); err != nil {
+			log.Fatal(err)
+		}
+		printTime(engine, all.bags[0][0], 1)
+		printTime(engine, all.bags[0][0], 256)
 	}
-	if err := relata.SetThreads(1); err != nil {
-		log.Fatal(err)
-	}
-	printTime(engine, bags[0][0], 1)
-	printTime(engine, bags[0][0], 256)
 }

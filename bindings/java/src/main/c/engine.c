@@ -1,34 +1,13 @@
-// The methods of Native.java that work on an engine: read the request, call, write the reply.
-#include "wire.h"
+// The methods of Native.java that open an engine and score: read the request, call, write the
+// reply.
+#include "common.h"
 
 // ---- Arguments, as Request.java writes them -----------------------------------------------------
-
-static RelataEntity take_entity(Call* call) {
-  RelataEntity entity;
-  entity.start = take_int(call);
-  entity.end = take_int(call);
-  entity.kind = take_text(call);
-  return entity;
-}
-
-static RelataInstance take_instance(Call* call) {
-  RelataInstance instance;
-  instance.text = take_text(call);
-  instance.head = take_entity(call);
-  instance.tail = take_entity(call);
-  return instance;
-}
 
 static RelataInstance* take_instances(Call* call, size_t count) {
   RelataInstance* instances = allocate(call, count, sizeof *instances);
   for (size_t i = 0; instances && i < count; i++) instances[i] = take_instance(call);
   return instances;
-}
-
-static RelataText* take_texts(Call* call, size_t count) {
-  RelataText* texts = allocate(call, count, sizeof *texts);
-  for (size_t i = 0; texts && i < count; i++) texts[i] = take_text(call);
-  return texts;
 }
 
 typedef struct {
@@ -43,19 +22,7 @@ static Bags take_bags(Call* call) {
   return bags;
 }
 
-static RelataIndexOptions take_index_options(Call* call) {
-  RelataIndexOptions options;
-  relata_index_options_init(&options, sizeof options);
-  options.features = take_int(call);
-  options.hashes = take_int(call);
-  options.bands = take_int(call);
-  options.neighbours = take_int(call);
-  options.negative = take_text(call);
-  return options;
-}
-
-// ---- Results, as Reply.java reads them. Each function frees its handle.
-// --------------------------
+// ---- Results, as Reply.java reads them. Each function frees its handle -------------------------
 
 static void put_evidence(Call* call, const RelataPredictions* predictions, size_t item) {
   RelataEvidence evidence = {.size = sizeof evidence};
@@ -96,6 +63,8 @@ static void put_predictions(Call* call, RelataPredictions* predictions) {
     if (!put_outcome(call, relata_predictions_error(predictions, i))) continue;
     put_int(call, view.best[i]);
     put(call, view.scores + i * view.label_count, view.label_count * sizeof(float));
+    put(call, view.accepted + i * view.label_count, view.label_count * sizeof(bool));
+    put_int(call, view.engines[i]);
     put_evidence(call, predictions, i);
   }
   relata_predictions_free(predictions);
@@ -115,35 +84,12 @@ static void put_vectors(Call* call, RelataVectors* vectors) {
   relata_vectors_free(vectors);
 }
 
-static void put_writes(Call* call, RelataWrites* writes) {
-  RelataWritesView view = {.size = sizeof view};
-  relata_writes_view(writes, &view, NULL);
-  put_int(call, view.count);
-  for (size_t i = 0; i < view.count; i++) {
-    if (put_outcome(call, relata_writes_error(writes, i))) put_text(call, view.ids[i]);
-  }
-  relata_writes_free(writes);
-}
-
-// Hands `engine`, which is null if opening failed, over to Java.
-static jbyteArray finish_opening(Call* call, RelataEngine* engine) {
-  put_long(call, (intptr_t)engine);
-  const jbyteArray reply = finish(call);
-  if (!reply) relata_engine_close(engine);
-  return reply;
-}
-
 // ---- Either engine ------------------------------------------------------------------------------
 
 NATIVE(jbyteArray, open, jbyteArray request) {
   Call call = begin(env, request);
   const RelataText path = take_text(&call);
-  RelataOpenOptions options;
-  relata_open_options_init(&options, sizeof options);
-  options.device = take_int(&call);
-  options.gpu = take_int(&call);
-  options.memory_budget = take_long(&call);
-  options.max_calls = take_int(&call);
+  const RelataOpenOptions options = take_open_options(&call);
   RelataEngine* engine = NULL;
   (void)SUCCEEDS(&call, relata_engine_open, path.data, path.length, &options, &engine);
   return finish_opening(&call, engine);
@@ -175,6 +121,29 @@ NATIVE(jbyteArray, score, jlong engine, jbyteArray request, jlong cancel) {
                bags.count, pointer(cancel), &predictions))
     put_predictions(&call, predictions);
   return finish(&call);
+}
+
+// ---- Engines made from engines ------------------------------------------------------------------
+
+NATIVE(jbyteArray, cascade, jlong index, jlong model, jfloat sure) {
+  Call call = begin(env, NULL);
+  RelataEngine* cascade = NULL;
+  (void)SUCCEEDS(&call, relata_engine_cascade, pointer(index), pointer(model), sure, &cascade);
+  return finish_opening(&call, cascade);
+}
+
+NATIVE(jbyteArray, withThreshold, jlong engine, jfloat threshold) {
+  Call call = begin(env, NULL);
+  RelataEngine* derived = NULL;
+  (void)SUCCEEDS(&call, relata_engine_with_threshold, pointer(engine), threshold, &derived);
+  return finish_opening(&call, derived);
+}
+
+NATIVE(jbyteArray, withPrecision, jlong engine, jfloat precision) {
+  Call call = begin(env, NULL);
+  RelataEngine* derived = NULL;
+  (void)SUCCEEDS(&call, relata_engine_with_precision, pointer(engine), precision, &derived);
+  return finish_opening(&call, derived);
 }
 
 // ---- A model's stages ---------------------------------------------------------------------------
@@ -211,80 +180,5 @@ NATIVE(jbyteArray, fuse, jlong engine, jbyteArray request, jlong cancel) {
   if (SUCCEEDS(&call, relata_engine_fuse, pointer(engine), vectors, keys, bags.members, bags.sizes,
                bags.count, pointer(cancel), &predictions))
     put_predictions(&call, predictions);
-  return finish(&call);
-}
-
-// ---- An index -----------------------------------------------------------------------------------
-
-NATIVE(jbyteArray, openIndex, jbyteArray request) {
-  Call call = begin(env, request);
-  const RelataText path = take_text(&call);
-  const RelataIndexOptions options = take_index_options(&call);
-  RelataEngine* engine = NULL;
-  (void)SUCCEEDS(&call, relata_index_open, path.data, path.length, &options, &engine);
-  return finish_opening(&call, engine);
-}
-
-NATIVE(jbyteArray, indexInMemory, jbyteArray request) {
-  Call call = begin(env, request);
-  const RelataIndexOptions options = take_index_options(&call);
-  RelataEngine* engine = NULL;
-  (void)SUCCEEDS(&call, relata_index_in_memory, &options, &engine);
-  return finish_opening(&call, engine);
-}
-
-NATIVE(jbyteArray, indexInfo, jlong engine) {
-  Call call = begin(env, NULL);
-  RelataIndexInfo info = {.size = sizeof info};
-  if (SUCCEEDS(&call, relata_index_info, pointer(engine), &info)) {
-    put_long(&call, info.examples);
-    put_long(&call, info.distinct);
-    put_long(&call, info.corrections);
-    put_int(&call, info.writable);
-  }
-  return finish(&call);
-}
-
-NATIVE(jbyteArray, refresh, jlong engine) {
-  Call call = begin(env, NULL);
-  bool changed = false;
-  if (SUCCEEDS(&call, relata_index_refresh, pointer(engine), &changed)) put_int(&call, changed);
-  return finish(&call);
-}
-
-NATIVE(jbyteArray, add, jlong engine, jbyteArray request) {
-  Call call = begin(env, request);
-  const size_t count = take_int(&call);
-  RelataExample* examples = allocate(&call, count, sizeof *examples);
-  for (size_t i = 0; examples && i < count; i++) {
-    examples[i].instance = take_instance(&call);
-    examples[i].label = take_text(&call);
-    examples[i].id = take_text(&call);
-    examples[i].flags = take_int(&call) ? RELATA_EXAMPLE_CORRECTION : 0;
-  }
-  RelataWrites* writes = NULL;
-  if (SUCCEEDS(&call, relata_index_add, pointer(engine), examples, count, &writes))
-    put_writes(&call, writes);
-  return finish(&call);
-}
-
-NATIVE(jbyteArray, relabel, jlong engine, jbyteArray request) {
-  Call call = begin(env, request);
-  const size_t count = take_int(&call);
-  const RelataText* ids = take_texts(&call, count);
-  const RelataText* labels = take_texts(&call, count);
-  RelataWrites* writes = NULL;
-  if (SUCCEEDS(&call, relata_index_relabel, pointer(engine), ids, labels, count, &writes))
-    put_writes(&call, writes);
-  return finish(&call);
-}
-
-NATIVE(jbyteArray, delete, jlong engine, jbyteArray request) {
-  Call call = begin(env, request);
-  const size_t count = take_int(&call);
-  const RelataText* ids = take_texts(&call, count);
-  RelataWrites* writes = NULL;
-  if (SUCCEEDS(&call, relata_index_delete, pointer(engine), ids, count, &writes))
-    put_writes(&call, writes);
   return finish(&call);
 }

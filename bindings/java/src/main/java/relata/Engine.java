@@ -6,8 +6,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A model or an index, open for scoring. Share one among threads: their calls to a model are merged
- * into batches. After {@link #close}, calls throw {@link IllegalStateException}.
+ * A model, an index or a cascade, open for scoring and extraction. Share one among threads: their
+ * calls to a model are merged into batches. After {@link #close}, calls throw {@link
+ * IllegalStateException}.
  */
 public sealed class Engine implements AutoCloseable permits Index {
   final Handle handle;
@@ -29,7 +30,7 @@ public sealed class Engine implements AutoCloseable permits Index {
   }
 
   static Handle openHandle(Path path, OpenOptions options) {
-    return new Handle(Native.open(new Request().putPath(path).putOptions(options).bytes()));
+    return Handle.ofEngine(Native.open(new Request().putPath(path).putOptions(options).bytes()));
   }
 
   /** What it is, and where it runs. */
@@ -72,6 +73,51 @@ public sealed class Engine implements AutoCloseable permits Index {
     return call(Native::score, request, cancellation).takePredictions(request);
   }
 
+  /** Finds the facts in documents that bring their own mentions. */
+  public Extraction extract(List<Document> documents) {
+    return extract(documents, ExtractOptions.DEFAULTS);
+  }
+
+  /** Finds the facts in documents. A bad document gets a notice, and the rest are read. */
+  public Extraction extract(List<Document> documents, ExtractOptions options) {
+    return extract(documents, options, Cancellation.NONE);
+  }
+
+  /** As {@link #extract(List, ExtractOptions)}, until it is cancelled. */
+  public Extraction extract(
+      List<Document> documents, ExtractOptions options, Cancellation cancellation) {
+    Request request = new Request().putOptions(options).putList(documents, Request::putDocument);
+    CancellableMethod method =
+        (engine, bytes, cancel) ->
+            Finder.lend(options.finder(), finder -> Native.extract(engine, finder, bytes, cancel));
+    return call(method, request, cancellation).takeExtraction(request);
+  }
+
+  /**
+   * Another handle to this engine, which accepts every relation that scores at least {@code
+   * threshold}. Close each handle, in any order.
+   */
+  public Engine withThreshold(float threshold) {
+    return new Engine(thresholdHandle(threshold));
+  }
+
+  /**
+   * Another handle to this engine, which accepts each relation from the score at which it reached
+   * {@code precision} on validation data. It needs fitted thresholds. Close each handle, in any
+   * order.
+   */
+  public Engine withPrecision(float precision) {
+    return new Engine(precisionHandle(precision));
+  }
+
+  Handle thresholdHandle(float threshold) {
+    return Handle.ofEngine(handle.lend(engine -> Native.withThreshold(engine, threshold)));
+  }
+
+  Handle precisionHandle(float precision) {
+    return Handle.ofEngine(handle.lend(engine -> Native.withPrecision(engine, precision)));
+  }
+
   /** A model's vector for each instance. */
   public List<Result<SentenceVector>> encode(List<Instance> instances) {
     return encode(instances, Cancellation.NONE);
@@ -79,8 +125,7 @@ public sealed class Engine implements AutoCloseable permits Index {
 
   /** As {@link #encode(List)}, until it is cancelled. */
   public List<Result<SentenceVector>> encode(List<Instance> instances, Cancellation cancellation) {
-    List<Instance> batch = List.copyOf(instances);
-    Request request = new Request().putInt(batch.size()).putItems(batch, Request::putInstance);
+    Request request = new Request().putList(instances, Request::putInstance);
     return call(Native::encode, request, cancellation).takeVectors(request);
   }
 
@@ -120,11 +165,11 @@ public sealed class Engine implements AutoCloseable permits Index {
     handle.close();
   }
 
-  private interface CancellableMethod {
+  interface CancellableMethod {
     byte[] call(long engine, byte[] request, long cancel);
   }
 
-  private Reply call(CancellableMethod method, Request request, Cancellation cancellation) {
+  Reply call(CancellableMethod method, Request request, Cancellation cancellation) {
     byte[] bytes = request.bytes();
     return handle.call(engine -> cancellation.lend(cancel -> method.call(engine, bytes, cancel)));
   }

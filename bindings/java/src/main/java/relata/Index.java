@@ -22,7 +22,7 @@ public final class Index extends Engine {
   /** Opens a file as its one writer, and creates it with {@code options} if it is missing. */
   public static Index openWritable(Path path, IndexOptions options) {
     return new Index(
-        new Handle(Native.openIndex(new Request().putPath(path).putOptions(options).bytes())));
+        Handle.ofEngine(Native.openIndex(new Request().putPath(path).putOptions(options).bytes())));
   }
 
   /** Opens a file for reading, beside its writer if it has one. */
@@ -42,14 +42,53 @@ public final class Index extends Engine {
 
   /** An empty index with these options that lasts until it is closed. */
   public static Index inMemory(IndexOptions options) {
-    return new Index(new Handle(Native.indexInMemory(new Request().putOptions(options).bytes())));
+    return new Index(
+        Handle.ofEngine(Native.indexInMemory(new Request().putOptions(options).bytes())));
+  }
+
+  /** As {@link #cascade(Engine, float)}, where the index answers from a score of 0.98. */
+  public Index cascade(Engine model) {
+    return cascade(model, 0);
+  }
+
+  /**
+   * Both engines as one: this index answers where its best score is at least {@code sure}, or 0.98
+   * if that is 0, and {@code model} answers the rest. The cascade shares them. Close all three, in
+   * any order.
+   */
+  public Index cascade(Engine model, float sure) {
+    byte[] reply =
+        handle.lend(index -> model.handle.lend(other -> Native.cascade(index, other, sure)));
+    return new Index(Handle.ofEngine(reply));
+  }
+
+  @Override
+  public Index withThreshold(float threshold) {
+    return new Index(thresholdHandle(threshold));
+  }
+
+  @Override
+  public Index withPrecision(float precision) {
+    return new Index(precisionHandle(precision));
+  }
+
+  /**
+   * Fits and stores thresholds. The examples must not be in the index, and must hold 20 facts or
+   * more. One bad example fails the call.
+   */
+  public void fitThresholds(List<Example> examples) {
+    fitThresholds(examples, Cancellation.NONE);
+  }
+
+  /** As {@link #fitThresholds(List)}, until it is cancelled. */
+  public void fitThresholds(List<Example> examples, Cancellation cancellation) {
+    Request request = new Request().putList(examples, Request::putExample).throwIfFaulty("example");
+    call(Native::fitThresholds, request, cancellation);
   }
 
   /** Stores examples. Each replaces the one that had its id. */
   public List<Result<String>> add(List<Example> examples) {
-    List<Example> batch = List.copyOf(examples);
-    return write(
-        Native::add, new Request().putInt(batch.size()).putItems(batch, Request::putExample));
+    return write(Native::add, new Request().putList(examples, Request::putExample));
   }
 
   /** Gives examples new labels. The results are in the map's order. */
@@ -65,9 +104,7 @@ public final class Index extends Engine {
 
   /** Deletes the examples with these ids. */
   public List<Result<String>> delete(List<String> ids) {
-    List<String> batch = List.copyOf(ids);
-    return write(
-        Native::delete, new Request().putInt(batch.size()).putItems(batch, Request::putText));
+    return write(Native::delete, new Request().putList(ids, Request::putText));
   }
 
   /** Catches up with the file's writer, and says whether there was anything new. */

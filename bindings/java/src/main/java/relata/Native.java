@@ -46,6 +46,12 @@ final class Native {
 
   static native byte[] score(long engine, byte[] request, long cancel);
 
+  static native byte[] cascade(long index, long model, float sure);
+
+  static native byte[] withThreshold(long engine, float threshold);
+
+  static native byte[] withPrecision(long engine, float precision);
+
   static native byte[] encode(long engine, byte[] request, long cancel);
 
   static native byte[] cosines(long engine, byte[] request, long cancel);
@@ -65,4 +71,14 @@ final class Native {
   static native byte[] relabel(long engine, byte[] request);
 
   static native byte[] delete(long engine, byte[] request);
+
+  static native byte[] fitThresholds(long engine, byte[] request, long cancel);
+
+  static native byte[] finderFromNames(byte[] request);
+
+  static native byte[] openRecognizer(byte[] request);
+
+  static native void freeFinder(long finder);
+
+  static native byte[] extract(long engine, long finder, byte[] request, long cancel);
 }

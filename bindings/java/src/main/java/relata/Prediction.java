@@ -1,5 +1,6 @@
 package relata;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -11,6 +12,8 @@ import java.util.Optional;
  * @param score that label's score, from 0 to 1; 0 if there is none
  * @param negative whether that label is the one that means "no relation"
  * @param scores every label's score, in the engine's order
+ * @param accepted the relations that reach their thresholds; never the negative label
+ * @param engine which engine answered
  * @param evidence how it came about
  */
 public record Prediction(
@@ -18,4 +21,6 @@ public record Prediction(
     float score,
     boolean negative,
     Map<String, Float> scores,
+    List<String> accepted,
+    EngineKind engine,
     Evidence evidence) {}

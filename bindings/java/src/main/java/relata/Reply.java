@@ -96,19 +96,58 @@ final class Reply {
     return takeResults(request, this::takeText);
   }
 
+  Extraction takeExtraction(Request request) {
+    return new Extraction(takeList(() -> takeFact(request)), takeList(() -> takeNotice(request)));
+  }
+
+  private Fact takeFact(Request request) {
+    return new Fact(
+        takeText(),
+        takeText(),
+        takeText(),
+        takeText(),
+        takeText(),
+        buffer.getFloat(),
+        takeEngineKind(),
+        takeList(() -> takeSupport(request)));
+  }
+
+  private Fact.Support takeSupport(Request request) {
+    int document = takeInt();
+    Offsets offsets = request.offsets(document);
+    return new Fact.Support(
+        document,
+        takeSpan(offsets),
+        takeSpan(offsets),
+        takeSpan(offsets),
+        buffer.getFloat(),
+        takeBoolean());
+  }
+
+  private Extraction.Notice takeNotice(Request request) {
+    int document = takeInt();
+    Optional<Span> sentence =
+        Optional.of(takeSpan(request.offsets(document))).filter(span -> span.start() < span.end());
+    Status status = Status.of(takeInt());
+    return new Extraction.Notice(
+        document, sentence, status, request.explain(document, status, takeText()));
+  }
+
+  private Span takeSpan(Offsets offsets) {
+    return new Span(offsets.toUnits(takeInt()), offsets.toUnits(takeInt()));
+  }
+
   private <T> List<Result<T>> takeResults(Request request, Supplier<T> take) {
     int count = takeInt();
     List<Result<T>> results = new ArrayList<>(count);
     for (int item = 0; item < count; item++) {
-      int status = takeInt();
-      if (status == 0) {
+      int code = takeInt();
+      if (code == 0) {
         results.add(new Result.Success<>(take.get()));
       } else {
-        String message = takeText();
-        if (status == Status.INVALID_INPUT.code) {
-          message = request.faults().getOrDefault(item, message);
-        }
-        results.add(new Result.Failure<>(RelataException.of(Status.of(status), message)));
+        Status status = Status.of(code);
+        String message = request.explain(item, status, takeText());
+        results.add(new Result.Failure<>(RelataException.of(status, message)));
       }
     }
     return Collections.unmodifiableList(results);
@@ -118,11 +157,34 @@ final class Reply {
     int best = takeInt();
     float[] row = takeFloats(labels.size());
     var scores = new Scores(labels, row);
+    List<String> accepted = takeAccepted(labels);
+    EngineKind engine = takeEngineKind();
     Evidence evidence = takeEvidence(labels);
     return best < 0
-        ? new Prediction(Optional.empty(), 0, false, scores, evidence)
+        ? new Prediction(Optional.empty(), 0, false, scores, accepted, engine, evidence)
         : new Prediction(
-            Optional.of(labels.get(best)), row[best], best == negative, scores, evidence);
+            Optional.of(labels.get(best)),
+            row[best],
+            best == negative,
+            scores,
+            accepted,
+            engine,
+            evidence);
+  }
+
+  /** A byte for each label. */
+  private List<String> takeAccepted(List<String> labels) {
+    List<String> accepted = new ArrayList<>();
+    for (String label : labels) {
+      if (buffer.get() != 0) {
+        accepted.add(label);
+      }
+    }
+    return Collections.unmodifiableList(accepted);
+  }
+
+  private EngineKind takeEngineKind() {
+    return EngineKind.values()[takeInt() - 1];
   }
 
   private Evidence takeEvidence(List<String> labels) {

@@ -4,8 +4,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ final class Request {
   private static final byte[] INVALID_UTF8 = {(byte) 0xFF};
 
   private final Map<Integer, String> faults = new HashMap<>();
+  private final List<Offsets> documents = new ArrayList<>();
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
   private int item;
 
@@ -29,9 +32,14 @@ final class Request {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }
 
-  /** By the position of the item. */
-  Map<Integer, String> faults() {
-    return faults;
+  /** The message for an item's failure: its fault, if that is the cause, or else the library's. */
+  String explain(int item, Status status, String message) {
+    return status == Status.INVALID_INPUT ? faults.getOrDefault(item, message) : message;
+  }
+
+  /** Of the document at this position. */
+  Offsets offsets(int document) {
+    return documents.get(document);
   }
 
   Request putInt(int value) {
@@ -65,15 +73,21 @@ final class Request {
     return this;
   }
 
+  /** Writes a count and the items. C trusts the count, so another thread must not change them. */
+  <T> Request putList(List<T> items, BiConsumer<Request, T> put) {
+    List<T> snapshot = List.copyOf(items);
+    return putInt(snapshot.size()).putItems(snapshot, put);
+  }
+
   Request putBagSizes(List<? extends List<?>> bags) {
     return putInt(bags.size()).putItems(bags, (request, bag) -> request.putInt(bag.size()));
   }
 
   Request putInstance(Instance instance) {
-    String text = instance.text();
-    return putText(text)
-        .putEntity("head", text, instance.head())
-        .putEntity("tail", text, instance.tail());
+    var offsets = new Offsets(instance.text());
+    return putText(instance.text())
+        .putEntity("head", offsets, instance.head())
+        .putEntity("tail", offsets, instance.tail());
   }
 
   Request putBag(List<Instance> bag) {
@@ -92,6 +106,22 @@ final class Request {
         .putText(example.label())
         .putText(example.id())
         .putBoolean(example.correction());
+  }
+
+  Request putDocument(Document document) {
+    var offsets = new Offsets(document.text());
+    documents.add(offsets);
+    List<Mention> mentions = document.mentions();
+    putText(document.text()).putInt(mentions.size());
+    for (int number = 0; number < mentions.size(); number++) {
+      Mention mention = mentions.get(number);
+      putEntity("entity " + number, offsets, mention.entity()).putText(mention.id());
+    }
+    return this;
+  }
+
+  Request putName(Name name) {
+    return putText(name.name()).putText(name.id()).putText(name.kind());
   }
 
   /** The library takes the vectors' width on trust, so it is checked here. */
@@ -134,24 +164,47 @@ final class Request {
         .putInt(options.hashes())
         .putInt(options.bands())
         .putInt(options.neighbours())
-        .putText(options.negative());
+        .putArgument(options.negative());
   }
 
-  /** The library would take a bad path's bytes for a file's name, so it is refused here. */
+  Request putOptions(ExtractOptions options) {
+    return putBoolean(options.merge())
+        .putBoolean(options.unsplit())
+        .putList(options.typeRules(), Request::putTypeRule);
+  }
+
   Request putPath(Path path) {
-    putText(path.toFile().getPath());
+    return putArgument(path.toFile().getPath());
+  }
+
+  /** For a call that one bad item fails. {@code noun} is what its items are called. */
+  Request throwIfFaulty(String noun) {
     if (!faults.isEmpty()) {
-      throw RelataException.of(Status.INVALID_ARGUMENT, faults.get(item));
+      int first = Collections.min(faults.keySet());
+      throw RelataException.of(Status.INVALID_INPUT, noun + " " + first + ": " + faults.get(first));
     }
     return this;
   }
 
-  private Request putEntity(String role, String text, Entity entity) {
-    if (refuse(Utf16.faultIn(text, entity).map(fault -> role + ": " + fault))) {
+  private Request putTypeRule(TypeRule rule) {
+    return putArgument(rule.relation()).putArgument(rule.head()).putArgument(rule.tail());
+  }
+
+  /** Text that belongs to no item, so that its fault is the call's. */
+  private Request putArgument(String text) {
+    Optional<String> fault = Utf16.faultIn(text);
+    if (fault.isPresent()) {
+      throw RelataException.of(Status.INVALID_ARGUMENT, fault.get());
+    }
+    return putText(text);
+  }
+
+  private Request putEntity(String role, Offsets offsets, Entity entity) {
+    if (refuse(Utf16.faultIn(offsets.text(), entity).map(fault -> role + ": " + fault))) {
       return putInt(0).putInt(0).putText("");
     }
-    return putInt(Utf16.byteOffset(text, entity.start()))
-        .putInt(Utf16.byteOffset(text, entity.end()))
+    return putInt(offsets.toBytes(entity.start()))
+        .putInt(offsets.toBytes(entity.end()))
         .putText(entity.kind());
   }
 

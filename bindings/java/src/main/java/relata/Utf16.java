@@ -2,7 +2,7 @@ package relata;
 
 import java.util.Optional;
 
-/** Checks Java's strings and offsets, and converts them to the library's UTF-8. */
+/** Checks that Java's strings and offsets have a form in the library's UTF-8. */
 final class Utf16 {
   private Utf16() {}
 
@@ -38,16 +38,6 @@ final class Utf16 {
       return Optional.empty();
     }
     return Optional.of("span " + start + ".." + end + " " + fault);
-  }
-
-  /** The UTF-8 bytes before {@code index}. */
-  static int byteOffset(String text, int index) {
-    int bytes = 0;
-    for (int i = 0; i < index; i++) {
-      char unit = text.charAt(i);
-      bytes += unit < 0x80 ? 1 : unit < 0x800 || Character.isSurrogate(unit) ? 2 : 3;
-    }
-    return bytes;
   }
 
   private static boolean splitsPair(String text, int index) {

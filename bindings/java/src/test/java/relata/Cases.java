@@ -19,40 +19,99 @@ import java.util.Map;
 final class Cases {
   private static final PrintStream OUT = new PrintStream(System.out, true, StandardCharsets.UTF_8);
 
-  private Cases() {}
+  private final List<Example> examples = new ArrayList<>();
+  private final Map<String, List<Instance>> bagsByName = new LinkedHashMap<>();
+  private final List<Document> documents = new ArrayList<>();
+  private final List<Name> names = new ArrayList<>();
 
-  public static void main(String[] arguments) throws IOException {
-    Locale.setDefault(Locale.ROOT);
-    List<Example> examples = new ArrayList<>();
-    Map<String, List<Instance>> bagsByName = new LinkedHashMap<>();
-    for (String line : Files.readAllLines(Path.of(arguments[1]))) {
+  private Cases(Path file) throws IOException {
+    for (String line : Files.readAllLines(file)) {
       String[] fields = line.replace('~', '\0').split("\t");
       int[] at = Arrays.stream(fields[3].split(" ")).mapToInt(Integer::parseInt).toArray();
       var instance = new Instance(fields[4], new Entity(at[0], at[1]), new Entity(at[2], at[3]));
-      if (fields[0].equals("teach")) {
-        examples.add(new Example(instance, fields[1]));
-      } else {
-        bagsByName.computeIfAbsent(fields[1], name -> new ArrayList<>()).add(instance);
+      switch (fields[0]) {
+        case "teach" -> examples.add(new Example(instance, fields[1]));
+        case "ask" ->
+            bagsByName.computeIfAbsent(fields[1], name -> new ArrayList<>()).add(instance);
+        default -> addDocument(instance, fields[1], fields[0].equals("given"));
       }
     }
-    List<List<Instance>> bags = List.copyOf(bagsByName.values());
+  }
+
+  private void addDocument(Instance row, String headId, boolean given) {
+    var pair =
+        List.of(
+            new Mention(new Entity(row.head().start(), row.head().end(), "PER"), headId),
+            new Mention(new Entity(row.tail().start(), row.tail().end(), "ORG")));
+    documents.add(new Document(row.text(), given ? pair : List.of()));
+    if (!given) {
+      for (Mention mention : pair) {
+        Entity entity = mention.entity();
+        String name = row.text().substring(entity.start(), entity.end());
+        names.add(new Name(name, mention.id(), entity.kind()));
+      }
+    }
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    Locale.setDefault(Locale.ROOT);
+    var cases = new Cases(Path.of(arguments[1]));
+    List<List<Instance>> bags = List.copyOf(cases.bagsByName.values());
 
     Path path = Path.of(arguments[2]);
     if (arguments[0].equals("teach")) {
       try (Index index = Index.openWritable(path)) {
-        index.add(examples);
+        index.add(cases.examples);
       }
       return;
     }
     try (Engine engine = Engine.open(path, OpenOptions.DEFAULTS.withDevice(Device.CPU))) {
-      if (arguments[0].equals("ask")) {
-        engine.scoreBags(bags).forEach(Cases::print);
-      } else {
-        Relata.setThreads(1);
-        printTime(engine, Collections.nCopies(1, bags.get(0).get(0)));
-        printTime(engine, Collections.nCopies(256, bags.get(0).get(0)));
+      switch (arguments[0]) {
+        case "ask" -> engine.scoreBags(bags).forEach(Cases::print);
+        case "extract" -> cases.printExtractions(engine);
+        default -> {
+          Relata.setThreads(1);
+          printTime(engine, Collections.nCopies(1, bags.get(0).get(0)));
+          printTime(engine, Collections.nCopies(256, bags.get(0).get(0)));
+        }
       }
     }
+  }
+
+  private void printExtractions(Engine model) {
+    try (Index index = Index.inMemory();
+        Index cascade = index.cascade(model, 0.75f);
+        Index lenient = cascade.withThreshold(0.25f);
+        Finder finder = Finder.ofNamesIgnoringCase(names)) {
+      index.add(examples);
+      var options = ExtractOptions.DEFAULTS.withFinder(finder);
+      var rules = List.of(new TypeRule("works_at", "PER", "ORG"));
+      printFacts(lenient.extract(documents, options));
+      printFacts(lenient.extract(documents, options.withMerge(true)));
+      printFacts(lenient.extract(documents, options.withUnsplit(true).withTypeRules(rules)));
+    }
+  }
+
+  private void printFacts(Extraction found) {
+    for (Fact f : found.facts()) {
+      OUT.printf("%s/%s %s %s/%s", f.head(), f.headKind(), f.relation(), f.tail(), f.tailKind());
+      OUT.printf(" %x e:%d", floatToRawIntBits(f.score()), f.engine().ordinal() + 1);
+      for (Fact.Support s : f.supports()) {
+        OUT.printf(" %d", s.document());
+        String text = documents.get(s.document()).text();
+        for (Span span : List.of(s.sentence(), s.head(), s.tail())) {
+          OUT.printf(":%d-%d", bytesBefore(text, span.start()), bytesBefore(text, span.end()));
+        }
+        OUT.printf(":%x:%d", floatToRawIntBits(s.score()), s.limited() ? 1 : 0);
+      }
+      OUT.println();
+    }
+    found.notices().forEach(n -> OUT.printf("notice %d %d%n", n.document(), n.status().code));
+  }
+
+  /** By the JDK's encoder, so that it checks the binding's own conversion. */
+  private static int bytesBefore(String text, int index) {
+    return text.substring(0, index).getBytes(StandardCharsets.UTF_8).length;
   }
 
   private static void print(Result<Prediction> result) {
@@ -61,8 +120,9 @@ final class Cases {
       return;
     }
     Prediction prediction = result.orElseThrow();
-    OUT.print(prediction.relation().orElse("-"));
+    OUT.printf("%s e:%d", prediction.relation().orElse("-"), prediction.engine().ordinal() + 1);
     prediction.scores().values().forEach(score -> OUT.printf(" %x", floatToRawIntBits(score)));
+    prediction.accepted().forEach(relation -> OUT.print(" a:" + relation));
     Evidence evidence = prediction.evidence();
     for (var s : evidence.sentences()) {
       OUT.printf(" s:%x:%x", floatToRawIntBits(s.score()), floatToRawIntBits(s.weight()));

@@ -3,6 +3,7 @@ package relata;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import java.nio.file.Path;
+import java.util.List;
 
 /** What the tests share. */
 final class Fixtures {
@@ -16,6 +17,14 @@ final class Fixtures {
 
   static Instance instance(String text, String head, String tail) {
     return new Instance(text, find(text, head), find(text, tail));
+  }
+
+  /** It knows that Ana founded Acme, and that Acme did not found Ana. */
+  static Index taughtIndex() {
+    Index index = Index.inMemory();
+    Instance reversed = instance(FOUNDED.text(), "Acme", "Ana");
+    index.add(List.of(new Example(FOUNDED, "founder"), new Example(reversed, "NA")));
+    return index;
   }
 
   static Instance withTail(String text, int start, int end) {

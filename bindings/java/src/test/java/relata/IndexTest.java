@@ -56,6 +56,13 @@ class IndexTest {
   }
 
   @Test
+  void anOptionWithALoneSurrogateSaysSo() {
+    var options = IndexOptions.DEFAULTS.withNegative("no\ud800");
+    var error = assertThrows(RelataException.InvalidInput.class, () -> Index.inMemory(options));
+    assertEquals("a string has a lone surrogate at index 2", error.getMessage());
+  }
+
+  @Test
   void refusesWhatOnlyAModelCanDo() {
     try (Index index = Index.inMemory()) {
       var vectors = List.of(new SentenceVector(new float[12]));

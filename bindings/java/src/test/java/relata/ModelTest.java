@@ -98,6 +98,18 @@ class ModelTest {
   }
 
   @Test
+  void eachHandleHasItsOwnThreshold() {
+    try (Engine lenient = engine.withThreshold(1e-6f);
+        Engine strict = engine.withThreshold(1)) {
+      assertEquals(List.of("founded", "works_at"), lenient.classify(FOUNDED).accepted());
+      assertEquals(List.of(), strict.classify(FOUNDED).accepted());
+    }
+    assertEquals(
+        Status.UNSUPPORTED,
+        assertThrows(RelataException.class, () -> engine.withPrecision(0.9f)).status());
+  }
+
+  @Test
   void failedCallsThrowByKind() {
     assertThrows(RelataException.Storage.class, () -> Engine.open(Path.of("no/such/model")));
     assertThrows(RelataException.InvalidInput.class, () -> Relata.setThreads(1 << 20));

@@ -15,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.function.Executable;
 
 @Timeout(120)
 class ThreadsTest {
@@ -53,26 +54,45 @@ class ThreadsTest {
     Engine engine = Engine.open(MODEL);
     Prediction expected = engine.classify(FOUNDED);
     List<Instance> batch = Collections.nCopies(200, FOUNDED);
+    closeDuring(
+        engine,
+        "the engine is closed",
+        () -> assertEquals(expected, engine.score(batch).get(199).orElseThrow()));
+  }
+
+  @Test
+  void aFinderMayBeClosedDuringACall() throws Exception {
+    Finder finder = Finder.ofNames(List.of(new Name("Ana"), new Name("Acme")));
+    var options = ExtractOptions.DEFAULTS.withFinder(finder);
+    var documents = Collections.nCopies(200, new Document(FOUNDED.text()));
+    try (Index index = Fixtures.taughtIndex()) {
+      closeDuring(
+          finder,
+          "the finder is closed",
+          () -> assertEquals(200, index.extract(documents, options).facts().size()));
+    }
+  }
+
+  /** Closes {@code handle} twice while threads repeat {@code call}, until each is refused. */
+  private static void closeDuring(AutoCloseable handle, String refusal, Runnable call)
+      throws Exception {
     var busy = new CountDownLatch(4);
+    Executable repeat =
+        () -> {
+          while (true) {
+            call.run();
+            busy.countDown();
+          }
+        };
     List<Future<IllegalStateException>> callers = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      callers.add(
-          onSmallStack(
-              () ->
-                  assertThrows(
-                      IllegalStateException.class,
-                      () -> {
-                        while (true) {
-                          assertEquals(expected, engine.score(batch).get(199).orElseThrow());
-                          busy.countDown();
-                        }
-                      })));
+      callers.add(onSmallStack(() -> assertThrows(IllegalStateException.class, repeat)));
     }
     busy.await();
-    engine.close();
-    engine.close();
+    handle.close();
+    handle.close();
     for (var caller : callers) {
-      assertEquals("the engine is closed", caller.get().getMessage());
+      assertEquals(refusal, caller.get().getMessage());
     }
   }
 }

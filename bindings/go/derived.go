@@ -1,0 +1,53 @@
+package relata
+
+// #include <relata.h>
+import "C"
+
+// WithThreshold returns another handle to the engine, which accepts every relation that scores at
+// least threshold. Close each handle, in any order.
+func (e *Engine) WithThreshold(threshold float32) (*Engine, error) {
+	return e.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_with_threshold(e.handle, C.float(threshold), out, failure)
+	})
+}
+
+// WithPrecision returns another handle to the engine, which accepts each relation from the score at
+// which it reached that precision on validation data. It needs fitted thresholds. Close each handle,
+// in any order.
+func (e *Engine) WithPrecision(precision float32) (*Engine, error) {
+	return e.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_with_precision(e.handle, C.float(precision), out, failure)
+	})
+}
+
+// WithThreshold is [Engine.WithThreshold] for a handle that can still learn.
+func (x *Index) WithThreshold(threshold float32) (*Index, error) {
+	return asIndex(x.Engine.WithThreshold(threshold))
+}
+
+// WithPrecision is [Engine.WithPrecision] for a handle that can still learn.
+func (x *Index) WithPrecision(precision float32) (*Index, error) {
+	return asIndex(x.Engine.WithPrecision(precision))
+}
+
+// Cascade returns both engines as one: the index answers where its best score is at least sure, or
+// 0.98 if that is 0, and model answers the rest. The cascade shares them. Close all three, in any
+// order.
+func (x *Index) Cascade(model *Engine, sure float32) (*Index, error) {
+	if err := model.gate.enter(); err != nil {
+		return nil, err
+	}
+	defer model.gate.leave()
+	return asIndex(x.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_cascade(x.handle, model.handle, C.float(sure), out, failure)
+	}))
+}
+
+// derive makes an engine from e, which stays open meanwhile.
+func (e *Engine) derive(open func(**C.RelataEngine, errorOut) C.RelataStatus) (*Engine, error) {
+	if err := e.gate.enter(); err != nil {
+		return nil, err
+	}
+	defer e.gate.leave()
+	return newEngine(open)
+}

@@ -1,0 +1,45 @@
+// What several files of native methods read or write.
+#pragma once
+#include "wire.h"
+
+// Java cannot read the header, so its enums cross as their ordinals.
+_Static_assert(RELATA_DEVICE_AUTO == 0 && RELATA_DEVICE_CPU == 1 && RELATA_DEVICE_CUDA == 2,
+               "the order of Device");
+_Static_assert(RELATA_FEATURES_RICH == 0 && RELATA_FEATURES_PAPER == 1,
+               "the order of IndexOptions.Features");
+_Static_assert(RELATA_ENGINE_KIND_INDEX == 1 && RELATA_ENGINE_KIND_MODEL == 2,
+               "the order of EngineKind, from 1");
+
+static inline RelataEntity take_entity(Call* call) {
+  RelataEntity entity;
+  entity.start = take_int(call);
+  entity.end = take_int(call);
+  entity.kind = take_text(call);
+  return entity;
+}
+
+static inline RelataInstance take_instance(Call* call) {
+  RelataInstance instance;
+  instance.text = take_text(call);
+  instance.head = take_entity(call);
+  instance.tail = take_entity(call);
+  return instance;
+}
+
+static inline RelataOpenOptions take_open_options(Call* call) {
+  RelataOpenOptions options;
+  relata_open_options_init(&options, sizeof options);
+  options.device = take_int(call);
+  options.gpu = take_int(call);
+  options.memory_budget = take_long(call);
+  options.max_calls = take_int(call);
+  return options;
+}
+
+// Hands `engine`, which is null if opening failed, over to Java.
+static inline jbyteArray finish_opening(Call* call, RelataEngine* engine) {
+  put_long(call, (intptr_t)engine);
+  const jbyteArray reply = finish(call);
+  if (!reply) relata_engine_close(engine);
+  return reply;
+}

@@ -1,0 +1,123 @@
+// The methods of Native.java that find entities and facts.
+#include "common.h"
+
+// ---- Finders ------------------------------------------------------------------------------------
+
+// Hands `finder`, which is null if making it failed, over to Java.
+static jbyteArray finish_finder(Call* call, RelataFinder* finder) {
+  put_long(call, (intptr_t)finder);
+  const jbyteArray reply = finish(call);
+  if (!reply) relata_finder_free(finder);
+  return reply;
+}
+
+NATIVE(jbyteArray, finderFromNames, jbyteArray request) {
+  Call call = begin(env, request);
+  const uint64_t flags = take_int(&call) ? RELATA_NAMES_IGNORE_CASE : 0;
+  const size_t count = take_int(&call);
+  RelataName* names = allocate(&call, count, sizeof *names);
+  for (size_t i = 0; names && i < count; i++) {
+    names[i].name = take_text(&call);
+    names[i].id = take_text(&call);
+    names[i].kind = take_text(&call);
+  }
+  RelataFinder* finder = NULL;
+  (void)SUCCEEDS(&call, relata_finder_from_names, names, count, flags, &finder);
+  return finish_finder(&call, finder);
+}
+
+NATIVE(jbyteArray, openRecognizer, jbyteArray request) {
+  Call call = begin(env, request);
+  const RelataText path = take_text(&call);
+  const RelataOpenOptions options = take_open_options(&call);
+  RelataFinder* finder = NULL;
+  (void)SUCCEEDS(&call, relata_finder_open_recognizer, path.data, path.length, &options, &finder);
+  return finish_finder(&call, finder);
+}
+
+NATIVE(void, freeFinder, jlong finder) { relata_finder_free(pointer(finder)); }
+
+// ---- Extraction ---------------------------------------------------------------------------------
+
+static RelataExtractOptions take_extract_options(Call* call) {
+  RelataExtractOptions options;
+  relata_extract_options_init(&options, sizeof options);
+  options.merge = take_int(call);
+  options.unsplit = take_int(call);
+  options.type_rule_count = take_int(call);
+  RelataTypeRule* rules = allocate(call, options.type_rule_count, sizeof *rules);
+  for (size_t i = 0; rules && i < options.type_rule_count; i++) {
+    rules[i].relation = take_text(call);
+    rules[i].head = take_text(call);
+    rules[i].tail = take_text(call);
+  }
+  options.type_rules = rules;
+  return options;
+}
+
+static RelataDocument take_document(Call* call) {
+  const RelataText text = take_text(call);
+  const size_t count = take_int(call);
+  RelataMention* mentions = allocate(call, count, sizeof *mentions);
+  for (size_t i = 0; mentions && i < count; i++) {
+    mentions[i].entity = take_entity(call);
+    mentions[i].id = take_text(call);
+  }
+  return (RelataDocument){text, mentions, count};
+}
+
+// A request is one Java array, so its offsets fit an int.
+static void put_span(Call* call, RelataSpan span) {
+  put_int(call, span.start);
+  put_int(call, span.end);
+}
+
+static void put_fact(Call* call, const RelataFact* fact, const RelataSupport* all_supports) {
+  put_text(call, fact->head);
+  put_text(call, fact->head_kind);
+  put_text(call, fact->relation);
+  put_text(call, fact->tail);
+  put_text(call, fact->tail_kind);
+  put_float(call, fact->score);
+  put_int(call, fact->engine);
+  put_int(call, fact->support_count);
+  for (size_t i = 0; i < fact->support_count; i++) {
+    const RelataSupport* support = &all_supports[fact->first_support + i];
+    put_int(call, support->document);
+    put_span(call, support->sentence);
+    put_span(call, support->head);
+    put_span(call, support->tail);
+    put_float(call, support->score);
+    put_int(call, support->limited);
+  }
+}
+
+// Frees `facts`.
+static void put_facts(Call* call, RelataFacts* facts) {
+  RelataFactsView view = {.size = sizeof view};
+  relata_facts_view(facts, &view, NULL);
+  put_int(call, view.count);
+  for (size_t i = 0; i < view.count; i++) put_fact(call, &view.facts[i], view.supports);
+  put_int(call, view.notice_count);
+  for (size_t i = 0; i < view.notice_count; i++) {
+    const RelataNotice* notice = &view.notices[i];
+    put_int(call, notice->document);
+    put_span(call, notice->sentence);
+    put_int(call, notice->status);
+    put_string(call, notice->message);
+  }
+  relata_facts_free(facts);
+}
+
+NATIVE(jbyteArray, extract, jlong engine, jlong finder, jbyteArray request, jlong cancel) {
+  Call call = begin(env, request);
+  const RelataExtractOptions options = take_extract_options(&call);
+  const size_t count = take_int(&call);
+  RelataDocument* documents = allocate(&call, count, sizeof *documents);
+  for (size_t i = 0; documents && i < count; i++) documents[i] = take_document(&call);
+  RelataFacts* facts = NULL;
+  if (SUCCEEDS(&call, relata_engine_extract, pointer(engine), pointer(finder), documents, count,
+               &options, pointer(cancel), &facts))
+    put_facts(&call, facts);
+  return finish(&call);
+}

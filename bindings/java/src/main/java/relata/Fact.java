@@ -1,0 +1,38 @@
+package relata;
+
+import java.util.List;
+
+/**
+ * A relation between two entities.
+ *
+ * @param head the subject's id
+ * @param headKind its type; empty if unknown
+ * @param relation never the negative label
+ * @param tail the object's id
+ * @param tailKind its type; empty if unknown
+ * @param score from 0 to 1
+ * @param engine which engine gave it
+ * @param supports from 1 to 10 sentences, the strongest first
+ */
+public record Fact(
+    String head,
+    String headKind,
+    String relation,
+    String tail,
+    String tailKind,
+    float score,
+    EngineKind engine,
+    List<Support> supports) {
+  /**
+   * A sentence that states a fact.
+   *
+   * @param document the document's position in the call
+   * @param sentence the sentence
+   * @param head the head's mention
+   * @param tail the tail's mention
+   * @param score what this sentence alone scores for the relation
+   * @param limited whether it had so many entities that some of its pairs were not asked
+   */
+  public record Support(
+      int document, Span sentence, Span head, Span tail, float score, boolean limited) {}
+}

@@ -1,0 +1,19 @@
+package relata;
+
+import java.util.Objects;
+
+/**
+ * Limits a relation to some types. A relation may have several rules.
+ *
+ * @param relation as facts name it
+ * @param head the head's type; empty for any
+ * @param tail the tail's type; empty for any
+ */
+public record TypeRule(String relation, String head, String tail) {
+  /** Refuses null. */
+  public TypeRule {
+    Objects.requireNonNull(relation, "relation");
+    Objects.requireNonNull(head, "head");
+    Objects.requireNonNull(tail, "tail");
+  }
+}
