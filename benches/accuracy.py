@@ -95,27 +95,38 @@ def gids_loop() -> None:
 def conll04() -> None:
     """A fact is right if its relation and both of its entities' boundaries are."""
     train, test = CONLL04 / "train_triples.json", CONLL04 / "test_triples.json"
-    gold, documents = set(), []
+    gold, raw, given = set(), [], []
     for number, sentence in enumerate(json.loads(test.read_text())):
         words, entities = sentence["tokens"], sentence["entities"]
-        documents.append(json.dumps({"id": number, "text": " ".join(words)}) + "\n")
         starts = [sum(len(word) + 1 for word in words[:at]) for at in range(len(words) + 1)]
+        spans = [(starts[entity["start"]], starts[entity["end"]] - 1) for entity in entities]
         for relation in sentence["relations"]:
-            ends = (entities[relation["head"]], entities[relation["tail"]])
-            spans = [(starts[end["start"]], starts[end["end"]] - 1) for end in ends]
-            gold.add((str(number), relation["type"], *spans))
-    text = WORK / "conll04.jsonl"
-    text.write_text("".join(documents))
+            gold.add(
+                (str(number), relation["type"], spans[relation["head"]], spans[relation["tail"]])
+            )
+        raw.append({"id": number, "text": " ".join(words)})
+        mentions = [
+            {"id": at, "pos": spans[at], "type": one["type"]} for at, one in enumerate(entities)
+        ]
+        given.append(raw[-1] | {"entities": mentions})
 
-    for name, engine in (("index", index("conll04", train)), ("model", model("conll04", train))):
-        given = evaluate(engine, test)["accepted"]["micro_f1"]
+    def extracted(engine: Path, documents: list[dict[str, Any]], *flags: str) -> float:
+        text = WORK / "conll04.jsonl"
+        text.write_text("".join(json.dumps(document) + "\n" for document in documents))
         found = {
             (where["document"], fact["relation"], tuple(where["h"]), tuple(where["t"]))
-            for fact in rows(relata("extract", engine, text, "--unsplit", "--ner", RECOGNIZER))
+            for fact in rows(relata("extract", engine, text, "--unsplit", *flags))
             for where in fact["evidence"]
         }
-        raw = 200 * len(found & gold) / (len(found) + len(gold))
-        print(f"CoNLL04, {name}: F1 {given:.1f} with the given entities, {raw:.1f} from raw text")
+        return 200 * len(found & gold) / (len(found) + len(gold))
+
+    for name, engine in (("index", index("conll04", train)), ("model", model("conll04", train))):
+        print(
+            f"CoNLL04, {name}: F1 {evaluate(engine, test)['micro_f1']:.1f} by `eval`,"
+            f" {extracted(engine, given):.1f} by `extract` with the given entities,"
+            f" {extracted(engine, raw, '--ner', RECOGNIZER):.1f} from raw text",
+            flush=True,
+        )
 
 
 def scaling() -> None:

@@ -59,6 +59,8 @@ type Support struct {
 	Sentence, Head, Tail Span
 	Score                float32 // what this sentence alone scores for the relation
 	Limited              bool    // it had so many entities that some of its pairs were not asked
+	Truncated            bool    // the engine read only the part of it around the entities
+	Reduced              bool    // other sentences of its bag were left out of a model's tree
 }
 
 // A Notice names a document or a sentence that was passed over, whole or in part.
@@ -124,7 +126,10 @@ func takeFacts(handle *C.RelataFacts) Extraction {
 	C.relata_facts_view(handle, &view, nil)
 	span := func(s C.RelataSpan) Span { return Span{int(s.start), int(s.end)} }
 	supports := convert(unsafe.Slice(view.supports, view.support_count), func(s C.RelataSupport) Support {
-		return Support{int(s.document), span(s.sentence), span(s.head), span(s.tail), float32(s.score), bool(s.limited)}
+		return Support{
+			int(s.document), span(s.sentence), span(s.head), span(s.tail), float32(s.score),
+			bool(s.limited), bool(s.truncated), bool(s.reduced),
+		}
 	})
 	fact := func(f C.RelataFact) Fact {
 		start, end := f.first_support, f.first_support+f.support_count

@@ -76,14 +76,17 @@ impl Engine {
 
     /// `index` answers where its best score is at least `sure`, and `model` answers the rest. A
     /// correction scores 1, so it overrides the model from the moment that it is added.
+    ///
+    /// It keeps an [`Acceptance`] that was chosen for the model, or else for the index.
     pub fn cascade(index: &Self, model: &Self, sure: f32) -> Result<Self> {
         ensure!(
             sure > 0.0 && sure <= 1.0,
             InvalidArgument,
             "`sure` is {sure}; it must be above 0 and at most 1"
         );
+        let chosen = if model.acceptance == Acceptance::Fitted { index } else { model }.acceptance;
         let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.shared_model()?));
-        Ok(Self::of(Parts::Cascade(Cascade { index, model, sure })))
+        Self::of(Parts::Cascade(Cascade { index, model, sure })).accepting(chosen)
     }
 
     /// Scores each bag, or each lone [`Instance`]. A bad item gets its own error, and the rest are

@@ -106,8 +106,9 @@ static void print_facts(const RelataEngine* engine, const RelataFinder* finder,
            TEXT(f.tail), TEXT(f.tail_kind), bits(f.score), f.engine);
     for (size_t j = 0; j < f.support_count; j++) {
       const RelataSupport s = view.supports[f.first_support + j];
-      printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d", s.document, s.sentence.start, s.sentence.end,
-             s.head.start, s.head.end, s.tail.start, s.tail.end, bits(s.score), s.limited);
+      printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d%d%d", s.document, s.sentence.start, s.sentence.end,
+             s.head.start, s.head.end, s.tail.start, s.tail.end, bits(s.score), s.limited,
+             s.truncated, s.reduced);
     }
     printf("\n");
   }

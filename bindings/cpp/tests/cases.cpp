@@ -85,9 +85,9 @@ void print(const relata::Extraction& found) {
                 f.tail.c_str(), f.tail_kind.c_str(), bits(f.score),
                 static_cast<unsigned>(f.engine));
     for (const relata::Support& s : f.supports)
-      std::printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d", s.document, s.sentence.start,
+      std::printf(" %zu:%zu-%zu:%zu-%zu:%zu-%zu:%x:%d%d%d", s.document, s.sentence.start,
                   s.sentence.end, s.head.start, s.head.end, s.tail.start, s.tail.end, bits(s.score),
-                  s.limited);
+                  s.limited, s.truncated, s.reduced);
     std::printf("\n");
   }
   for (const relata::Notice& notice : found.notices)

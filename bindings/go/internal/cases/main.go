@@ -110,7 +110,7 @@ func printFacts(found relata.Extraction) {
 			for _, span := range []relata.Span{s.Sentence, s.Head, s.Tail} {
 				fmt.Printf(":%d-%d", span.Start, span.End)
 			}
-			fmt.Printf(":%x:%d", bits(s.Score), digit[s.Limited])
+			fmt.Printf(":%x:%d%d%d", bits(s.Score), digit[s.Limited], digit[s.Truncated], digit[s.Reduced])
 		}
 		fmt.Println()
 	}

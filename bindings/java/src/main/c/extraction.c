@@ -89,6 +89,8 @@ static void put_fact(Call* call, const RelataFact* fact, const RelataSupport* al
     put_span(call, support->tail);
     put_float(call, support->score);
     put_int(call, support->limited);
+    put_int(call, support->truncated);
+    put_int(call, support->reduced);
   }
 }
 

@@ -32,7 +32,16 @@ public record Fact(
    * @param tail the tail's mention
    * @param score what this sentence alone scores for the relation
    * @param limited whether it had so many entities that some of its pairs were not asked
+   * @param truncated whether the engine read only the part of it around the entities
+   * @param reduced whether other sentences of its bag were left out of a model's tree
    */
   public record Support(
-      int document, Span sentence, Span head, Span tail, float score, boolean limited) {}
+      int document,
+      Span sentence,
+      Span head,
+      Span tail,
+      float score,
+      boolean limited,
+      boolean truncated,
+      boolean reduced) {}
 }

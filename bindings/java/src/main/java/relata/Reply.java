@@ -121,6 +121,8 @@ final class Reply {
         takeSpan(offsets),
         takeSpan(offsets),
         buffer.getFloat(),
+        takeBoolean(),
+        takeBoolean(),
         takeBoolean());
   }
 

@@ -102,7 +102,12 @@ final class Cases {
         for (Span span : List.of(s.sentence(), s.head(), s.tail())) {
           OUT.printf(":%d-%d", bytesBefore(text, span.start()), bytesBefore(text, span.end()));
         }
-        OUT.printf(":%x:%d", floatToRawIntBits(s.score()), s.limited() ? 1 : 0);
+        OUT.printf(
+            ":%x:%d%d%d",
+            floatToRawIntBits(s.score()),
+            s.limited() ? 1 : 0,
+            s.truncated() ? 1 : 0,
+            s.reduced() ? 1 : 0);
       }
       OUT.println();
     }
