@@ -41,7 +41,8 @@ class ExtractionTest {
           found.notices());
       float score = found.facts().get(0).score();
       var support =
-          new Fact.Support(2, new Span(14, 30), new Span(14, 17), new Span(26, 30), score, false);
+          new Fact.Support(
+              2, new Span(14, 30), new Span(14, 17), new Span(26, 30), score, false, false, false);
       assertEquals(
           List.of(
               new Fact(
