@@ -160,8 +160,9 @@ fn gather(
     Ok(bags)
 }
 
-/// Half of the sample, if there are enough, could be facts: neither entity is on a side where the
-/// knowledge base never has it. Those are the hard cases; the rest teach direction and types.
+/// Half of the sample, if there are enough, are hard cases: they could be facts, since neither entity is
+/// on a side where the knowledge base never has it, and no fact explains their sentences. The rest
+/// teach direction and types.
 fn sample_negatives<'a>(
     bags: &'a IndexMap<Pair, Vec<Candidate>>,
     known: &Known,
@@ -174,23 +175,37 @@ fn sample_negatives<'a>(
         |pair: &Candidate| (Arc::as_ptr(&pair.sentence), pair.head().span, pair.tail().span);
     let stated: HashSet<_> = facts.iter().flat_map(|&ids| &bags[ids]).map(place).collect();
     unknown.retain(|&ids| !bags[ids].iter().any(|pair| stated.contains(&place(pair))));
+    shuffle_by_rarity(&mut unknown, options.seed);
 
-    let wanted = (facts.len() as f32 * options.negatives).round() as usize;
+    let explained: HashSet<_> = stated.iter().map(|&(sentence, ..)| sentence).collect();
     let [heads, tails] =
         [0, 1].map(|side| known.keys().map(|ids| &ids[side]).collect::<HashSet<_>>());
-    let is_plausible = |[head, tail]: &&Pair| {
+    let is_hard = |&ids: &&Pair| {
+        let [head, tail] = ids;
         (heads.contains(head) || !tails.contains(head))
             && (tails.contains(tail) || !heads.contains(tail))
+            && !bags[ids].iter().any(|pair| explained.contains(&Arc::as_ptr(&pair.sentence)))
     };
-    unknown.sort_by_cached_key(|[head, tail]| draw(head, tail, options.seed).to_bits());
+    let wanted = (facts.len() as f32 * options.negatives).round() as usize;
     let mut sampled: HashSet<_> =
-        unknown.iter().copied().filter(is_plausible).take(wanted / 2).collect();
+        unknown.iter().copied().filter(is_hard).take(wanted / 2).collect();
     for ids in unknown {
         if sampled.len() < wanted {
             sampled.insert(ids);
         }
     }
     sampled
+}
+
+/// A random order in which a pair's chance to come next is inverse to how many pairs each of its
+/// entities is in. Otherwise a few names that are everywhere would fill the sample.
+fn shuffle_by_rarity(pairs: &mut [&Pair], seed: u64) {
+    let mut counts = HashMap::<&str, f64>::new();
+    pairs.iter().copied().flatten().for_each(|id| *counts.entry(id).or_default() += 1.0);
+    pairs.sort_by_cached_key(|[head, tail]| {
+        let wait = -draw(head, tail, seed).ln() * counts[&**head] * counts[&**tail];
+        wait.abs().to_bits()
+    });
 }
 
 /// A number from 0 to 1 that depends only on the pair and the seed.

@@ -317,8 +317,12 @@ fn labelling_samples_negatives_and_keeps_a_pair_on_one_side() {
     let mut triples: Vec<_> = (0..50).map(triple).collect();
     let finder =
         EntityFinder::Names(NameList::new(&link_names(&mut triples, Vec::new()), false).unwrap());
-    let text =
-        |n| document(&format!("P{n} founded C{n}. Later P{n} left C{n} for C{}.", (n + 1) % 50));
+    let text = |n| {
+        document(&format!(
+            "P{n} founded C{n}. Later P{n} left C{n}. P{n} visited C{}.",
+            (n + 1) % 50
+        ))
+    };
     let bags = label(
         &triples,
         Some(&finder),
