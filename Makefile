@@ -22,7 +22,7 @@ demo: all
 	$(RELEASE)/relata train examples/sample/train.jsonl --encoder $(MINILM) --out target/demo-model
 	@echo; echo "The model:"
 	@$(RELEASE)/examples/relations target/demo-model examples/sample/unseen.jsonl
-	@echo; cat examples/sample/story.txt; echo
+	@echo; fold -s examples/sample/story.txt; echo
 	$(RELEASE)/relata extract target/demo-model examples/sample/story.txt \
 	    --entities examples/sample/names.csv --format csv | cut -d, -f1-4
 

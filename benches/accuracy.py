@@ -5,6 +5,7 @@ Models in the work folder are used again.
 """
 
 import csv
+import itertools
 import json
 import os
 import subprocess
@@ -130,7 +131,7 @@ def conll04() -> None:
 
 
 def scaling() -> None:
-    """Extraction with the index from one document, and from one ten times as long."""
+    """Extraction with the index from a text, and from ten times as much."""
     test = rows((SPLITS / "semeval/test.jsonl").read_text())
     names = {(row[side]["name"],) for row in test for side in "ht"}
     command = [
@@ -140,14 +141,17 @@ def scaling() -> None:
         WORK / "long.txt",
     ]
     command += ["--entities", write_table(WORK / "names.csv", "name", names), "--threads", "1"]
-    for copies in (1, 10):
+    for layout, copies in itertools.product(("lines", "text"), (1, 10)):
         size = (WORK / "long.txt").write_text("\n".join(row["text"] for row in test * copies))
         _, status, usage = os.wait4(
-            subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0
+            subprocess.Popen(
+                [*map(str, command), "--documents", layout], stdout=subprocess.DEVNULL
+            ).pid,
+            0,
         )
         assert status == 0
         print(
-            f"{size / 1e6:.2f} MB of text: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory"
+            f"{size / 1e6:.2f} MB as {layout}: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory"
         )
 
 
