@@ -46,9 +46,11 @@ impl Engine {
             );
         }
         if let Acceptance::Precision(_) = acceptance {
-            let fitted = match &self.parts {
-                Parts::Index(index) => index.thresholds()?.is_some(),
-                _ => self.model()?.manifest().thresholds.is_some(),
+            let (of_model, of_index) = self.thresholds()?;
+            let fitted = if let Parts::Index(_) = self.parts {
+                of_index.is_some()
+            } else {
+                of_model.is_some()
             };
             ensure!(
                 fitted,
@@ -94,9 +96,19 @@ impl Engine {
         index.set_thresholds(Thresholds::fit(predictions.iter().zip(gold)).ok_or_else(too_few)?)
     }
 
+    /// The model's fitted thresholds, and the index's.
+    fn thresholds(&self) -> Result<(Option<&Thresholds>, Option<Arc<Thresholds>>)> {
+        Ok(match &self.parts {
+            Parts::Model(shared) => (shared.model.manifest().thresholds.as_ref(), None),
+            Parts::Index(index) => (None, index.thresholds()?),
+            Parts::Cascade(both) => {
+                (both.model.model.manifest().thresholds.as_ref(), both.index.thresholds()?)
+            }
+        })
+    }
+
     pub(super) fn accept(&self, answers: &mut [Result<Prediction>]) -> Result<()> {
-        let of_model = self.model().ok().and_then(|model| model.manifest().thresholds.as_ref());
-        let of_index: Option<Arc<_>> = self.index().map_or(Ok(None), |index| index.thresholds())?;
+        let (of_model, of_index) = self.thresholds()?;
         for Prediction { labels, scores, engine, accepted, .. } in answers.iter_mut().flatten() {
             let fitted = if *engine == EngineKind::Model { of_model } else { of_index.as_deref() };
             let passes = |&at: &usize| {

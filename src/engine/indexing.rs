@@ -1,10 +1,9 @@
 //! Teaching an index the rows of a corpus, in bounded memory.
 
+use super::stream::batches;
 use crate::error::{Result, answer_valid};
 use crate::formats::{Bag, Origin, Source};
 use crate::index::{Example, Index};
-
-use super::stream::next_batch;
 
 /// How rows become examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,12 +23,9 @@ impl Indexing {
     pub fn add(
         self,
         index: &Index,
-        mut bags: impl Iterator<Item = Result<Bag>>,
+        bags: impl Iterator<Item = Result<Bag>>,
     ) -> impl Iterator<Item = Result<Vec<Result<String>>>> {
-        std::iter::from_fn(move || {
-            let batch = next_batch(&mut bags);
-            (!batch.is_empty()).then(|| self.add_batch(index, batch))
-        })
+        batches(bags).map(move |batch| self.add_batch(index, batch))
     }
 
     fn add_batch(self, index: &Index, bags: Vec<Result<Bag>>) -> Result<Vec<Result<String>>> {

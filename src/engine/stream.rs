@@ -16,13 +16,10 @@ impl Engine {
     /// Scores `bags` a batch at a time, in order. Errors keep their places, and name their rows.
     pub fn score_stream(
         &self,
-        mut bags: impl Iterator<Item = Result<Bag>>,
+        bags: impl Iterator<Item = Result<Bag>>,
         cancel: &Cancel,
     ) -> impl Iterator<Item = Result<Vec<Scored>>> {
-        std::iter::from_fn(move || {
-            let batch = next_batch(&mut bags);
-            (!batch.is_empty()).then(|| self.score_batch(batch, cancel))
-        })
+        batches(bags).map(move |batch| self.score_batch(batch, cancel))
     }
 
     fn score_batch(&self, batch: Vec<Result<Bag>>, cancel: &Cancel) -> Result<Vec<Scored>> {
@@ -37,7 +34,13 @@ impl Engine {
     }
 }
 
-pub(super) fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
+pub(super) fn batches(
+    mut bags: impl Iterator<Item = Result<Bag>>,
+) -> impl Iterator<Item = Vec<Result<Bag>>> {
+    std::iter::from_fn(move || Some(next_batch(&mut bags)).filter(|batch| !batch.is_empty()))
+}
+
+fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
     let (mut batch, mut sentences, mut bytes) = (Vec::new(), 0, 0);
     while sentences < BATCH_SENTENCES
         && bytes < BATCH_BYTES

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use indexmap::IndexMap;
-use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use unicode_normalization::char::decompose_canonical;
 
 use super::MAX_MENTION_BYTES;
 use crate::error::{Result, ensure, error};
 use crate::formats::NamedEntity;
-use crate::text::{EntityMention, Span, is_unspaced};
+use crate::text::{EntityMention, Span, is_word_part};
 
 type Bearer = (Arc<str>, Option<Arc<str>>);
 
@@ -121,8 +121,5 @@ fn starts_a_character(origins: &[usize], at: usize) -> bool {
 
 /// In scripts without spaces, a name may start or end anywhere.
 fn is_word_edge(text: &str, at: usize) -> bool {
-    let joins = |character: char| {
-        (character.is_alphanumeric() || is_combining_mark(character)) && !is_unspaced(character)
-    };
-    !(text[..at].ends_with(joins) && text[at..].starts_with(joins))
+    !(text[..at].ends_with(is_word_part) && text[at..].starts_with(is_word_part))
 }

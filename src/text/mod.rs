@@ -19,5 +19,5 @@ pub use labels::{Labels, MAX_LABELS};
 pub use prediction::{EngineKind, Evidence, Merge, Neighbour, Place, Prediction, SentenceEvidence};
 pub use schema::{Schema, TypePair};
 pub(crate) use schema::{Signature, canonical_type, types_agree};
-pub(crate) use script::is_unspaced;
+pub(crate) use script::{is_unspaced, is_word_part};
 pub use span::Span;

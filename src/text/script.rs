@@ -1,5 +1,16 @@
 //! Facts about writing systems.
 
+use unicode_normalization::char::is_combining_mark;
+
+/// Whether a character makes one word with its like on either side.
+#[inline]
+pub(crate) fn is_word_part(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric();
+    }
+    !is_unspaced(character) && (character.is_alphanumeric() || is_combining_mark(character))
+}
+
 /// Whether a character's script puts no spaces between words.
 pub(crate) fn is_unspaced(character: char) -> bool {
     matches!(character,

@@ -1,10 +1,7 @@
 //! Splitting text into words, in any script.
 
-use crate::text::is_unspaced;
-
-use unicode_normalization::char::is_combining_mark;
-
 use super::{hash, join};
+use crate::text::{is_unspaced, is_word_part};
 
 /// A stem keeps at most this many characters, which merges inflections in many languages.
 const STEM_CHARACTERS: usize = 6;
@@ -69,7 +66,7 @@ impl<'a> Iterator for Split<'a> {
     fn next(&mut self) -> Option<&'a str> {
         let text = self.0.trim_start();
         let first = text.chars().next()?;
-        let run = text.find(|character| !joins(character)).unwrap_or(text.len());
+        let run = text.find(|character| !is_word_part(character)).unwrap_or(text.len());
         let word;
         (word, self.0) = text.split_at(run.max(first.len_utf8()));
         Some(word)
@@ -81,17 +78,9 @@ impl<'a> DoubleEndedIterator for Split<'a> {
         let text = self.0.trim_end();
         let (last, _) = text.char_indices().next_back()?;
         let word;
-        (self.0, word) = text.split_at(text.trim_end_matches(joins).len().min(last));
+        (self.0, word) = text.split_at(text.trim_end_matches(is_word_part).len().min(last));
         Some(word)
     }
-}
-
-/// Whether a character forms one word with those like it on either side.
-fn joins(character: char) -> bool {
-    if character.is_ascii() {
-        return character.is_ascii_alphanumeric();
-    }
-    !is_unspaced(character) && (character.is_alphanumeric() || is_combining_mark(character))
 }
 
 fn shape(word: &str) -> Shape {
