@@ -10,7 +10,7 @@ all: nvcc
 	cargo build --release --locked
 	ln -sf librelata.so $(RELEASE)/librelata.so.1
 
-include cuda.mk
+include make/cuda.mk
 
 demo: all
 	cargo build --release --example relations
@@ -43,8 +43,8 @@ target/c/%: tests/c/%.c $(wildcard tests/c/*.h) include/relata.h | all
 	mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(SANITIZE) $< -o $@ $(LINK)
 
-include install.mk bindings.mk spark.mk
-include abuse.mk
+include make/install.mk make/bindings.mk make/spark.mk
+include make/abuse.mk
 
 # ---- Tests --------------------------------------------------------------------------------------
 

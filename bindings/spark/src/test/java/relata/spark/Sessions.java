@@ -3,7 +3,7 @@ package relata.spark;
 import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 
-/** Spark sessions on loopback. spark.mk sets the environment that they need. */
+/** Spark sessions on loopback. make/spark.mk sets the environment that they need. */
 final class Sessions {
   static final Path ROOT = Path.of(System.getProperty("repository.root")).normalize();
   static final Path RESOURCES = ROOT.resolve("bindings/spark/src/test/resources");

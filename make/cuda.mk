@@ -34,7 +34,7 @@ WITH_STAND_IN := RELATA_STAND_IN=$(STAND_IN)
 
 stand-in: $(STAND_IN)/libcuda.so $(STAND_IN)/libcuda-ancient.so
 
-$(STAND_IN)/%.o: tests/cuda/stand_in/%.cpp $(wildcard tests/cuda/stand_in/*.h) cuda.mk | nvcc
+$(STAND_IN)/%.o: tests/cuda/stand_in/%.cpp $(wildcard tests/cuda/stand_in/*.h) make/cuda.mk | nvcc
 	mkdir -p $(@D)
 	$(CXX) $(STAND_IN_FLAGS) -Ikernels $(CUDA_INCLUDES) -c $< -o $@
 
@@ -43,7 +43,7 @@ $(STAND_IN)/launch.o: $(wildcard kernels/*.cu* kernels/train/*)
 $(STAND_IN)/libcuda.so: $(STAND_IN_PARTS)
 	$(CXX) $(STAND_IN_LINK) $^ -o $@
 
-$(STAND_IN)/libcuda-ancient.so: tests/cuda/stand_in/ancient.cpp cuda.mk
+$(STAND_IN)/libcuda-ancient.so: tests/cuda/stand_in/ancient.cpp make/cuda.mk
 	mkdir -p $(@D)
 	$(CXX) $(STAND_IN_FLAGS) $(STAND_IN_LINK) $< -o $@
 
