@@ -1,7 +1,7 @@
 //! How a bag's sentence vectors become scores: HFMRE, and what its paper compares it with.
 //!
 //! Only two places act on these settings. [`Tree`](super::cpu::fusion::Tree) takes a bag down to
-//! its root, and [`Mix`](super::Mix) takes the logits of a root, or of several sentences, to scores.
+//! its root, and [`BagLogits`](super::BagLogits) takes the logits of a root, or of several sentences, to scores.
 
 use serde::{Deserialize, Serialize};
 

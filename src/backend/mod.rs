@@ -12,7 +12,7 @@ mod split;
 pub use aggregation::{Aggregator, Classifier, Fusion};
 pub(crate) use aggregation::{MAX_LEAVES, is_default};
 pub(crate) use batch::{BagScores, Extent, Keep, Packed, Sentence, ranges, split_by_size};
-pub(crate) use cpu::mix::Mix;
+pub(crate) use cpu::logits::BagLogits;
 pub use cuda::cuda_devices;
 pub(crate) use device::open;
 pub use device::{Device, Placement};

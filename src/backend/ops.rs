@@ -90,7 +90,7 @@ pub(crate) trait Ops {
     /// `layer(x)` and its GELU, as operands.
     fn expand(&self, layer: Affine, x: &Self::Matrix) -> Result<[Self::Matrix; 2]>;
     /// `residual + dropout(layer(x))`.
-    fn join(
+    fn linear_residual(
         &self,
         layer: Affine,
         x: &Self::Matrix,
@@ -99,7 +99,7 @@ pub(crate) trait Ops {
     ) -> Result<Self::Matrix>;
     /// From the gradient of `layer(x)` to an operand: that of `x`, or of the `gelu_input` that `x`
     /// was made from.
-    fn join_backward(
+    fn linear_residual_backward(
         &mut self,
         layer: Affine,
         x: &Self::Matrix,

@@ -9,7 +9,7 @@ use super::queue::{BATCHES_IN_FLIGHT, Queue};
 use crate::backend::Device;
 use crate::error::{Result, ensure};
 use crate::model::{Model, SentenceVector};
-use crate::runtime::{Cancel, Owned, threads};
+use crate::runtime::{Cancel, ProcessBound, threads};
 use crate::text::{Instance, Prediction};
 
 /// Sentences in a batch: enough to keep the device busy, few enough not to keep others waiting.
@@ -19,7 +19,7 @@ const CPU_BATCH_PER_THREAD: usize = 32;
 /// A model whose callers' sentences are merged into shared batches.
 pub(super) struct SharedModel {
     pub model: Model,
-    queue: Owned<Queue<Job, Answer>>,
+    queue: ProcessBound<Queue<Job, Answer>>,
 }
 
 enum Job {
@@ -46,7 +46,10 @@ impl SharedModel {
             Device::Cuda(_) => (GPU_BATCH, Pieces::Overlapped),
             _ => (CPU_BATCH_PER_THREAD * threads(), Pieces::InTurn),
         };
-        Ok(Self { model, queue: Owned::new(Queue::new(capacity, options.max_calls, pieces)) })
+        Ok(Self {
+            model,
+            queue: ProcessBound::new(Queue::new(capacity, options.max_calls, pieces)),
+        })
     }
 
     pub fn score(

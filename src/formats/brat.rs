@@ -12,7 +12,7 @@ use super::lines::Lines;
 use super::locate::check_quotation;
 use super::row::{Argument, Entries};
 use crate::error::{Error, Result, ensure, error};
-use crate::text::{Ruler, check_mention};
+use crate::text::{OffsetMap, check_mention};
 
 /// The longest line of an equivalence, whose label and keys are copied for each of its pairs.
 const MAX_EQUIVALENCE_BYTES: usize = 1024;
@@ -122,9 +122,9 @@ fn document(path: &Path) -> Result<Entries> {
 
     let text =
         as_annotated(Input::open_whole(&path.with_extension("txt"))?.into_string()?, &entities);
-    let ruler = Ruler::code_points(&text);
+    let offsets = OffsetMap::code_points(&text);
     for (origin, entity) in entities.iter().filter(|(_, entity)| !triggers.contains(&entity.key)) {
-        annotations.add_entity(origin, &entity.key, entity.resolve(&text, &ruler));
+        annotations.add_entity(origin, &entity.key, entity.resolve(&text, &offsets));
     }
     for (origin, head, tail, label) in relations {
         annotations.add_relation(&origin, [&head, &tail], &[label]);
@@ -138,8 +138,8 @@ fn as_annotated(text: String, entities: &[(Origin, Entity)]) -> String {
         return text;
     }
     let fitting = |text: &str| {
-        let ruler = Ruler::code_points(text);
-        entities.iter().filter(|(_, entity)| entity.resolve(text, &ruler).is_ok()).count()
+        let offsets = OffsetMap::code_points(text);
+        entities.iter().filter(|(_, entity)| entity.resolve(text, &offsets).is_ok()).count()
     };
     let stripped = text.replace("\r\n", "\n");
     if fitting(&stripped) >= fitting(&text) { stripped } else { text }
@@ -202,15 +202,15 @@ fn fragments(offsets: &str) -> Option<Vec<[usize; 2]>> {
 
 impl Entity {
     /// A discontinuous entity covers its gaps.
-    fn resolve(&self, text: &str, ruler: &Ruler) -> Result<Argument> {
+    fn resolve(&self, text: &str, offsets: &OffsetMap) -> Result<Argument> {
         let (mut marked, mut whole) = (String::new(), self.fragments[0]);
         for &[start, end] in &self.fragments {
-            let fragment = &text[ruler.span(start..end)?.range()];
+            let fragment = &text[offsets.span(start..end)?.range()];
             check_mention(marked.len() + fragment.len())?;
             marked.extend([fragment, " "]);
             whole = [whole[0].min(start), whole[1].max(end)];
         }
         check_quotation(marked.trim_end(), &self.quoted)?;
-        Ok(Argument { kind: Some(self.kind.clone()), ..Argument::at(ruler, whole)? })
+        Ok(Argument { kind: Some(self.kind.clone()), ..Argument::at(offsets, whole)? })
     }
 }

@@ -12,7 +12,7 @@ use super::json::{self, name_of};
 use super::lines::Lines;
 use super::objects::Objects;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::text::{Document, EntityMention, Ruler};
+use crate::text::{Document, EntityMention, OffsetMap};
 
 /// A plain file is read this much at a time.
 const PART_BYTES: u64 = 256 << 10;
@@ -83,10 +83,10 @@ pub fn read_documents(
 fn parse(line: &str, place: String) -> Result<Document> {
     let Line { id, text, entities } = json::parse(line)?;
     let (searched, entities) = (entities.is_some(), entities.unwrap_or_default());
-    let ruler = Ruler::code_points(if entities.is_empty() { "" } else { &text });
+    let offsets = OffsetMap::code_points(if entities.is_empty() { "" } else { &text });
     let mention = |Entity { id, pos: [start, end], kind }| {
         Ok(EntityMention {
-            span: ruler.span(start..end)?,
+            span: offsets.span(start..end)?,
             id: name_of(id, "id")?.map(Arc::from),
             kind: name_of(kind, "type")?.map(Arc::from),
         })

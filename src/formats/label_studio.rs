@@ -9,7 +9,7 @@ use super::json::parse;
 use super::locate::check_quotation;
 use super::row::{Argument, Entries};
 use crate::error::{Result, error};
-use crate::text::{Ruler, check_mention};
+use crate::text::{OffsetMap, check_mention};
 
 #[derive(Deserialize)]
 struct Task {
@@ -71,10 +71,10 @@ pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
     };
 
     let mut annotations = Annotations::default();
-    let rulers = [Ruler::code_points(text), Ruler::utf16(text)];
+    let offset_maps = [OffsetMap::code_points(text), OffsetMap::utf16(text)];
     for item in &chosen.result {
         if let Item::Labels { id, value } = item {
-            annotations.add_entity(origin, id, value.resolve(text, &rulers));
+            annotations.add_entity(origin, id, value.resolve(text, &offset_maps));
         }
     }
     for item in &chosen.result {
@@ -99,9 +99,9 @@ fn text_of(data: &Map<String, Value>) -> Result<&str> {
 }
 
 impl Region {
-    fn resolve(&self, text: &str, [code_points, utf16]: &[Ruler; 2]) -> Result<Argument> {
-        let at = |ruler| -> Result<_> {
-            let found = Argument::at(ruler, [self.start, self.end])?;
+    fn resolve(&self, text: &str, [code_points, utf16]: &[OffsetMap; 2]) -> Result<Argument> {
+        let at = |offsets| -> Result<_> {
+            let found = Argument::at(offsets, [self.start, self.end])?;
             let span = found.span;
             check_mention(span.range().len())?;
             if let Some(quoted) = &self.text {

@@ -7,7 +7,7 @@ use super::json::{name_of, names_of, parse};
 use super::row::Argument;
 use super::{Origin, Row};
 use crate::error::{Result, error};
-use crate::text::Ruler;
+use crate::text::OffsetMap;
 
 #[derive(Deserialize)]
 struct Record {
@@ -32,13 +32,13 @@ struct Entity {
 
 pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     let Record { id, text, token, h, t, relation, anno_relation_list } = parse(object)?;
-    let (ruler, text) = match (text, token) {
-        (Some(text), _) => (Ruler::code_points(&text), text),
-        (None, Some(words)) => (Ruler::words(&words), words.join(" ")),
+    let (offsets, text) = match (text, token) {
+        (Some(text), _) => (OffsetMap::code_points(&text), text),
+        (None, Some(words)) => (OffsetMap::words(&words), words.join(" ")),
         (None, None) => return Err(error!(InvalidInput, "the row has neither `text` nor `token`")),
     };
     let resolve = |Entity { id, pos, kind }| -> Result<_> {
-        Ok(Argument { kind, id: name_of(id, "id")?, ..Argument::at(&ruler, pos)? })
+        Ok(Argument { kind, id: name_of(id, "id")?, ..Argument::at(&offsets, pos)? })
     };
     let head = resolve(h).map_err(|error| error.within("head"))?;
     let tail = resolve(t).map_err(|error| error.within("tail"))?;

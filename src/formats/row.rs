@@ -7,7 +7,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Result, ensure};
-use crate::text::{Entity, Instance, Ruler, Span, default_id};
+use crate::text::{Entity, Instance, OffsetMap, Span, default_id};
 
 /// What a reader yields: each row, or the reason why there is none, with its place.
 pub(super) type Entries = Box<dyn Iterator<Item = (Origin, Result<Row>)> + Send>;
@@ -64,8 +64,8 @@ impl Argument {
         Self { span, pos, kind: None, id: None }
     }
 
-    pub fn at(ruler: &Ruler, pos: [usize; 2]) -> Result<Self> {
-        Ok(Self::new(ruler.span(pos[0]..pos[1])?, pos))
+    pub fn at(offsets: &OffsetMap, pos: [usize; 2]) -> Result<Self> {
+        Ok(Self::new(offsets.span(pos[0]..pos[1])?, pos))
     }
 
     /// For formats without offsets, whose positions are given in code points.

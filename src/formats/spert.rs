@@ -7,7 +7,7 @@ use super::annotations::{Annotations, NEGATIVE};
 use super::json::parse;
 use super::row::{Argument, Entries};
 use crate::error::Result;
-use crate::text::Ruler;
+use crate::text::OffsetMap;
 
 #[derive(Deserialize)]
 struct Sentence {
@@ -36,9 +36,9 @@ struct Relation {
 
 pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
     let Sentence { tokens, entities, relations } = parse(object)?;
-    let (mut annotations, ruler) = (Annotations::default(), Ruler::words(&tokens));
+    let (mut annotations, offsets) = (Annotations::default(), OffsetMap::words(&tokens));
     for (position, Entity { kind, start, end }) in entities.into_iter().enumerate() {
-        let found = Argument::at(&ruler, [start, end]);
+        let found = Argument::at(&offsets, [start, end]);
         let entity = found.map(|found| Argument { kind, ..found });
         annotations.add_entity(origin, &position.to_string(), entity);
     }

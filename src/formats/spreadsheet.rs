@@ -9,7 +9,7 @@ use super::row::{Argument, Entries};
 use super::table::{Column, HEAD, RELATION, Record, TAIL, Table};
 use super::{Origin, Row};
 use crate::error::{Result, ensure, error};
-use crate::text::Ruler;
+use crate::text::OffsetMap;
 
 const ID: Column = &["id"];
 const TEXT: Column = &["text", "sentence"];
@@ -75,8 +75,9 @@ fn by_name(text: &str, record: &Record) -> Result<[Argument; 2]> {
     let spaced = |text: &str| text.replace(char::is_whitespace, " ");
     let (plain, head, tail) = (spaced(text), record.required(HEAD)?, record.required(TAIL)?);
     let spans = closest_pair(&plain, &spaced(head), &spaced(tail))?;
-    let ruler = Ruler::code_points(text);
-    let [head, tail] = spans.map(|span| Argument::at(&ruler, Argument::at_bytes(&plain, span).pos));
+    let offsets = OffsetMap::code_points(text);
+    let [head, tail] =
+        spans.map(|span| Argument::at(&offsets, Argument::at_bytes(&plain, span).pos));
     Ok([head?, tail?])
 }
 
@@ -90,7 +91,7 @@ impl Role {
             (None, Some(end)) => [end.saturating_sub(length), end],
             (None, None) => return Ok(None),
         };
-        let found = Argument::at(&Ruler::code_points(text), pos).and_then(|found| {
+        let found = Argument::at(&OffsetMap::code_points(text), pos).and_then(|found| {
             check_quotation(&text[found.span.range()], name).map(|()| Some(found))
         });
         found.map_err(|error| error.within(self.name[0]))

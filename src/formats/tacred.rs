@@ -7,7 +7,7 @@ use super::json::{name_of, names_of, parse};
 use super::row::Argument;
 use super::{Origin, Row};
 use crate::error::Result;
-use crate::text::Ruler;
+use crate::text::OffsetMap;
 
 #[derive(Deserialize)]
 struct Record {
@@ -25,9 +25,9 @@ struct Record {
 
 pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     let record: Record = parse(object)?;
-    let ruler = Ruler::words(&record.token);
+    let offsets = OffsetMap::words(&record.token);
     let resolve = |role: &str, first, last: usize, kind| {
-        let found = Argument::at(&ruler, [first, last.saturating_add(1)]);
+        let found = Argument::at(&offsets, [first, last.saturating_add(1)]);
         found.map(|found| Argument { kind, ..found }).map_err(|error| error.within(role))
     };
     let head = resolve("subj", record.subj_start, record.subj_end, record.subj_type)?;

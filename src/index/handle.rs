@@ -18,7 +18,7 @@ use super::store::{Store, WriterLock};
 use super::{Example, Settings};
 use crate::error::{Result, ensure};
 use crate::metrics::Thresholds;
-use crate::runtime::{Cancel, Owned};
+use crate::runtime::{Cancel, ProcessBound};
 use crate::text::{Instance, Labels, Prediction, Schema};
 
 /// Opening describes this many examples at a time, which bounds the memory that it borrows.
@@ -55,7 +55,7 @@ pub struct Index {
     hasher: MinHasher,
     failed: AtomicBool,
     /// A fork may catch a write midway; closing that in the child would undo the parent's work.
-    guarded: Owned<Guarded>,
+    guarded: ProcessBound<Guarded>,
     /// Last, so that it is released after the file is closed.
     _writer_lock: Option<WriterLock>,
 }
@@ -206,7 +206,7 @@ impl Index {
             access,
             hasher: MinHasher::new(&settings),
             failed: AtomicBool::new(false),
-            guarded: Owned::new(Guarded {
+            guarded: ProcessBound::new(Guarded {
                 writer: Mutex::new(Writer { store, revision: 0 }),
                 memory: RwLock::new(Memory::new(&settings)),
                 workspaces: Workspaces::default(),

@@ -13,7 +13,7 @@ use crate::backend::{
     self, Backend, Device, Head, Linear, Network, Sentence, Tensor, Weights, split_by_size,
 };
 use crate::error::{Result, ensure, error};
-use crate::runtime::{Cancel, Owned, on_pool};
+use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Composed, EntityMention, Prediction, Span};
 
 /// Tokens whose hidden states are held at one time.
@@ -22,7 +22,7 @@ const BATCH_TOKENS: usize = 8192;
 /// Finds entities as the `transformers` pipeline does with `aggregation_strategy="first"`: a word
 /// takes the tag of its first piece.
 pub struct Recognizer {
-    backend: Owned<Box<dyn Backend>>,
+    backend: ProcessBound<Box<dyn Backend>>,
     vocabulary: Vocabulary,
     /// `[CLS]` and `[SEP]`.
     frame: [u32; 2],
@@ -72,7 +72,7 @@ impl Recognizer {
             };
             Ok(Self {
                 frame: vocabulary.frame()?,
-                backend: Owned::new(backend::open(device, false, network)?.0),
+                backend: ProcessBound::new(backend::open(device, false, network)?.0),
                 window: architecture.positions - 2,
                 vocabulary,
                 classifier,

@@ -11,7 +11,7 @@ use crate::backend::{
     self, Backend, BagScores, Device, Network, Placement, Sentence, split_by_size,
 };
 use crate::error::{Result, answer_valid, ensure};
-use crate::runtime::{Cancel, Owned, on_pool};
+use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Instance, Labels, Prediction};
 
 /// Sentences tokenised and sent to the backend together. It bounds a call's working memory.
@@ -25,7 +25,7 @@ pub struct Model {
     pub(super) manifest: Manifest,
     pub(super) labels: Arc<Labels>,
     pub(super) marker: Marker,
-    backend: Owned<Box<dyn Backend>>,
+    backend: ProcessBound<Box<dyn Backend>>,
     placement: Placement,
 }
 
@@ -73,7 +73,7 @@ impl Model {
         Ok(Self {
             labels: Arc::new(manifest.label_set()?),
             marker: Marker::new(vocabulary, &manifest),
-            backend: Owned::new(backend),
+            backend: ProcessBound::new(backend),
             manifest,
             placement,
         })

@@ -9,4 +9,4 @@ mod process;
 pub use cancel::Cancel;
 pub(crate) use pool::on_pool;
 pub use pool::{MAX_THREADS, set_threads, threads};
-pub(crate) use process::{Owned, Owner, PerProcess};
+pub(crate) use process::{Owner, PerProcess, ProcessBound};

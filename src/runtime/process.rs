@@ -31,12 +31,12 @@ impl Owner {
 }
 
 /// A value that only the process that made it can reach or drop.
-pub(crate) struct Owned<T> {
+pub(crate) struct ProcessBound<T> {
     owner: Owner,
     value: Option<T>,
 }
 
-impl<T> Owned<T> {
+impl<T> ProcessBound<T> {
     pub fn new(value: T) -> Self {
         Self { owner: Owner::current(), value: Some(value) }
     }
@@ -47,7 +47,7 @@ impl<T> Owned<T> {
     }
 }
 
-impl<T> Drop for Owned<T> {
+impl<T> Drop for ProcessBound<T> {
     fn drop(&mut self) {
         if !self.owner.is_current() {
             std::mem::forget(self.value.take());

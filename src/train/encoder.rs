@@ -100,13 +100,18 @@ impl<O: Ops> Pass<'_, O> {
         let kept = plan.rows.map(|rows| ops.gather(&input, rows, &[1.0])).transpose()?;
         let block = plan.attention(&input, kept.as_ref());
         let (context, heads) = ops.attention(&block)?;
-        let attention_sum =
-            ops.join(layer.attention_out.affine(), &context, dropouts[1], block.attending())?;
+        let attention_sum = ops.linear_residual(
+            layer.attention_out.affine(),
+            &context,
+            dropouts[1],
+            block.attending(),
+        )?;
         let attended =
             ops.norm(&layer.attention_norm, self.manifest.encoder.epsilon, &attention_sum)?;
 
         let [expanded, activated] = ops.expand(layer.expand.affine(), &attended)?;
-        let output_sum = ops.join(layer.contract.affine(), &activated, dropouts[2], &attended)?;
+        let output_sum =
+            ops.linear_residual(layer.contract.affine(), &activated, dropouts[2], &attended)?;
         Ok(LayerTrace {
             plan,
             input,
@@ -133,14 +138,22 @@ impl<O: Ops> Pass<'_, O> {
         let (norm, sum) = (&layer.output_norm, trace.output_sum);
         let branch = ops.norm_backward(norm, epsilon, sum, &mut gradient, dropouts[2])?;
         let contract = layer.contract.affine();
-        let inner =
-            ops.join_backward(contract, &trace.activated, &branch, Some(&trace.expanded))?;
+        let inner = ops.linear_residual_backward(
+            contract,
+            &trace.activated,
+            &branch,
+            Some(&trace.expanded),
+        )?;
         ops.linear_backward(layer.expand.affine(), &trace.attended, &inner, &mut gradient)?;
 
         let (norm, sum) = (&layer.attention_norm, trace.attention_sum);
         let branch = ops.norm_backward(norm, epsilon, sum, &mut gradient, dropouts[1])?;
-        let inner =
-            ops.join_backward(layer.attention_out.affine(), &trace.context, &branch, None)?;
+        let inner = ops.linear_residual_backward(
+            layer.attention_out.affine(),
+            &trace.context,
+            &branch,
+            None,
+        )?;
         let block = trace.plan.attention(&trace.input, trace.kept.as_ref());
         ops.attention_backward(&block, (trace.context, trace.heads), &inner, gradient)
     }

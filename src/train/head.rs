@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::loss::Objective;
 use super::pass::{Pass, Sample};
 use crate::backend::cpu::fusion::Tree;
-use crate::backend::{Aggregator, Fusion, Head, Id, Linear, Mix, Ops, Role, Tensor, ranges};
+use crate::backend::{Aggregator, BagLogits, Fusion, Head, Id, Linear, Ops, Role, Tensor, ranges};
 use crate::error::Result;
 
 pub(super) struct HeadTrace<M> {
@@ -93,9 +93,9 @@ impl<O: Ops> Pass<'_, O> {
                         .weights
                 });
             let members = rows.clone().map(|row| logits.row(row)).collect();
-            let mix = Mix { aggregator, classifier, members, cosines };
+            let bag_logits = BagLogits { aggregator, classifier, members, cosines };
             let gradient = &mut gradient.values[rows.start * logits.columns..];
-            loss += objective.loss(&mix, &bag.labels, gradient);
+            loss += objective.loss(&bag_logits, &bag.labels, gradient);
         }
         Ok((loss, self.ops.upload(gradient)?))
     }

@@ -1,6 +1,6 @@
 //! A bag's loss, and its gradient for the logits of each of its members.
 
-use crate::backend::{Aggregator, Classifier, Mix};
+use crate::backend::{Aggregator, BagLogits, Classifier};
 
 /// A logit whose score is exactly 0, so that its label gets no loss and no gradient.
 const SILENT: f32 = -1e4;
@@ -17,20 +17,20 @@ pub(super) struct Objective<'a> {
 impl Objective<'_> {
     /// Gives the loss of a bag whose true labels are `gold`, and adds to `gradient`, which has a row
     /// for each member. A selective aggregator is asked about each true label in turn.
-    pub fn loss(self, mix: &Mix, gold: &[usize], gradient: &mut [f32]) -> f64 {
-        let asked = if mix.is_selective() { gold } else { &gold[..1] };
+    pub fn loss(self, bag: &BagLogits, gold: &[usize], gradient: &mut [f32]) -> f64 {
+        let asked = if bag.is_selective() { gold } else { &gold[..1] };
         let (scale, mut total) = (self.scale / asked.len() as f32, 0.0);
         for &label in asked {
-            let shares = mix.shares(label);
-            let mut logits = mix.logits(&shares);
+            let shares = bag.shares(label);
+            let mut logits = bag.logits(&shares);
             self.untaught.iter().for_each(|&untaught| logits[untaught] = SILENT);
-            let (loss, slopes) = cross_entropy(mix.classifier, &logits, gold);
+            let (loss, slopes) = cross_entropy(bag.classifier, &logits, gold);
             total += loss * f64::from(scale);
 
             let rows = gradient.chunks_exact_mut(logits.len());
-            for ((row, member), share) in rows.zip(&mix.members).zip(shares) {
+            for ((row, member), share) in rows.zip(&bag.members).zip(shares) {
                 row.iter_mut().zip(&slopes).for_each(|(sum, slope)| *sum += share * scale * slope);
-                if mix.aggregator == Aggregator::Att {
+                if bag.aggregator == Aggregator::Att {
                     // The member's logit for this label also sets its share.
                     let gains = member.iter().zip(&logits).map(|(own, mixed)| own - mixed);
                     let pull: f32 = gains.zip(&slopes).map(|(gain, slope)| gain * slope).sum();
@@ -77,8 +77,9 @@ mod tests {
             for classifier in [Classifier::Queries, Classifier::Linear] {
                 let loss = |logits: &[f32], gradient: &mut [f32]| {
                     let members = logits.chunks(4).collect();
-                    let mix = Mix { aggregator, classifier, members, cosines: &[2.0, 1.5, 0.5] };
-                    Objective { scale: 0.5, untaught: &[3] }.loss(&mix, &[0, 2], gradient) as f32
+                    let bag =
+                        BagLogits { aggregator, classifier, members, cosines: &[2.0, 1.5, 0.5] };
+                    Objective { scale: 0.5, untaught: &[3] }.loss(&bag, &[0, 2], gradient) as f32
                 };
                 let mut gradient = [0.0; 12];
                 assert!(loss(&logits, &mut gradient) > 0.0);

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::elementwise::{add_scaled, tanh};
 use super::encoder::Dense;
 use super::fusion::Tree;
+use super::logits::BagLogits;
 use super::matmul::{Projection, matrix};
-use super::mix::Mix;
 use crate::backend::{Aggregator, BagScores, Classifier, Fusion, Head, Tensor, ranges};
 use crate::error::Result;
 use crate::runtime::Cancel;
@@ -100,7 +100,7 @@ impl CpuHead {
                 Some(Fusion { aggregator, .. }) => {
                     let members =
                         if merges.is_empty() { logits } else { Vec::from_iter(roots.next()) };
-                    Mix { aggregator, classifier, members, cosines: &weights }.scores()
+                    BagLogits { aggregator, classifier, members, cosines: &weights }.scores()
                 }
             };
             Ok(BagScores { fused, sentences, weights, merges })

@@ -6,8 +6,8 @@ mod encoder;
 pub(crate) mod fusion;
 mod head;
 mod int8;
+pub(crate) mod logits;
 mod matmul;
-pub(crate) mod mix;
 mod norm;
 mod ops;
 

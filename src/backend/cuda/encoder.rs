@@ -11,7 +11,7 @@ use super::launch::Dense;
 use super::launch::encoder as launch;
 use super::launch::gemm::{Epilogue, Products};
 use super::memory::{Matrix, View};
-use super::tables::{Room, Tables};
+use super::tables::{TableLayout, Tables};
 use crate::backend::{Architecture, Encoder, Keep, Layer, Linear, Norm, Sentence, Tensor};
 use crate::error::{Result, error};
 
@@ -60,17 +60,17 @@ impl CudaEncoder {
 
     /// Queues the whole pass, and gives the matrix that will hold the last layer.
     pub fn run(&self, sentences: &[Sentence], keep: Keep) -> Result<Matrix<f16>> {
-        let room = Room::exactly(sentences);
-        let words = Matrix::input(&self.gpu, &room.write(sentences), 1)?;
+        let layout = TableLayout::exactly(sentences);
+        let words = Matrix::input(&self.gpu, &layout.write(sentences), 1)?;
         // SAFETY: the tables have just been queued.
-        unsafe { self.queue(room.find(words.all()), keep) }
+        unsafe { self.queue(layout.find(words.all()), keep) }
     }
 
     /// The kernels of [`run`](Self::run) alone.
     ///
     /// # Safety
     ///
-    /// When they run, `tables` must hold what [`Room::write`] gave.
+    /// When they run, `tables` must hold what [`TableLayout::write`] gave.
     pub unsafe fn queue(&self, tables: Tables, keep: Keep) -> Result<Matrix<f16>> {
         let Architecture { hidden, heads, epsilon, .. } = self.architecture;
         let mut x = Matrix::scratch(&self.gpu, tables.tokens.rows, hidden)?;

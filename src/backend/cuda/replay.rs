@@ -16,7 +16,7 @@ use super::graph::{ALIGNMENT, Graph};
 use super::head::CudaHead;
 use super::memory::Matrix;
 use super::report::Report;
-use super::tables::Room;
+use super::tables::TableLayout;
 use crate::backend::{Keep, Network, Sentence};
 use crate::error::{ErrorKind, Result};
 
@@ -70,8 +70,8 @@ impl Replays {
         let mut recent = self.recent.borrow_mut();
         let Some(slot) = recall(&mut recent, Shape { tokens, bags }) else { return Ok(None) };
 
-        let room = Room::at_least(tokens, count, sentences[0].pooled.len());
-        let tables = room.write(sentences);
+        let layout = TableLayout::at_least(tokens, count, sentences[0].pooled.len());
+        let tables = layout.write(sentences);
         let input = [&tables, cast_slice(&report.forest.bags)].concat();
         let (workspace, input_end) = (self.workspace.all(), report.size() + input.len());
         let scratch = input_end.next_multiple_of(ALIGNMENT / size_of::<u32>())..workspace.rows;
@@ -85,7 +85,7 @@ impl Replays {
             // SAFETY: when the graph runs, `given` will hold the tables and the bags of its shape.
             unsafe {
                 head.queue(&report, bags, out, |vectors| {
-                    head.project(encoder.queue(room.find(given), Keep::Pooled)?.all(), vectors)
+                    head.project(encoder.queue(layout.find(given), Keep::Pooled)?.all(), vectors)
                 })
             }
         };

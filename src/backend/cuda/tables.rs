@@ -17,13 +17,13 @@ pub(super) struct Tables<'a> {
 
 /// The number of rows in each list.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct TableLayout {
     tokens: usize,
     spans: usize,
     pooled: usize,
 }
 
-impl Room {
+impl TableLayout {
     pub fn exactly(sentences: &[Sentence]) -> Self {
         let total = |count: fn(&Sentence) -> usize| sentences.iter().map(count).sum();
         Self {

@@ -35,16 +35,16 @@ namespace detail {
 /// A result handle of relata.h, with the arrays that it lends.
 template <class Handle, class View, auto lend, auto item_error, auto free>
 struct Result {
-  explicit Result(Owned<Handle, free> owned)
+  explicit Result(UniquePtr<Handle, free> owned)
       : handle(std::move(owned)), view(fill<View>(lend, handle.get())) {}
 
   static std::shared_ptr<const Result> adopt(Handle* handle) {
-    return std::make_shared<const Result>(Owned<Handle, free>(handle));
+    return std::make_shared<const Result>(UniquePtr<Handle, free>(handle));
   }
 
   const RelataError* error(size_t item) const { return item_error(handle.get(), item); }
 
-  Owned<Handle, free> handle;
+  UniquePtr<Handle, free> handle;
   View view;
 };
 

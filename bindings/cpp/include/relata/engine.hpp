@@ -159,7 +159,7 @@ class Engine {
         sizes.empty() ? nullptr : sizes.data(), sizes.size(), detail::to_c(cancel))));
   }
 
-  detail::Owned<RelataEngine, relata_engine_close> handle_;
+  detail::UniquePtr<RelataEngine, relata_engine_close> handle_;
 };
 
 }  // namespace relata

@@ -53,14 +53,14 @@ struct Deleter {
 };
 
 template <class T, auto free>
-using Owned = std::unique_ptr<T, Deleter<free>>;
+using UniquePtr = std::unique_ptr<T, Deleter<free>>;
 
 /// Calls a function of relata.h, supplying its last parameter, and throws if it fails.
 template <class Function, class... Arguments>
 void call(Function function, Arguments... arguments) {
   RelataError* error = nullptr;
   if (function(arguments..., &error) == RELATA_STATUS_OK) return;
-  const Owned<RelataError, relata_error_free> owned(error);
+  const UniquePtr<RelataError, relata_error_free> owned(error);
   throw Error(owned.get());
 }
 

@@ -94,7 +94,7 @@ inline Extraction extract(const RelataEngine* engine, const std::vector<Document
     raw[i] = {to_c(documents[i].text), mentions[i].data(), mentions[i].size()};
   }
 
-  const Owned<RelataFacts, relata_facts_free> facts(make<RelataFacts>(
+  const UniquePtr<RelataFacts, relata_facts_free> facts(make<RelataFacts>(
       relata_engine_extract, engine, finder, raw.data(), raw.size(), &raw_options, to_c(cancel)));
   return from_c(fill<RelataFactsView>(relata_facts_view, facts.get()));
 }

@@ -35,7 +35,7 @@ class Finder {
  private:
   explicit Finder(RelataFinder* owned) noexcept : handle_(owned) {}
 
-  detail::Owned<RelataFinder, relata_finder_free> handle_;
+  detail::UniquePtr<RelataFinder, relata_finder_free> handle_;
 };
 
 }  // namespace relata

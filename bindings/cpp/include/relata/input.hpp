@@ -78,7 +78,7 @@ class Cancel {
   const RelataCancel* native_handle() const noexcept { return handle_.get(); }
 
  private:
-  detail::Owned<RelataCancel, relata_cancel_free> handle_;
+  detail::UniquePtr<RelataCancel, relata_cancel_free> handle_;
 };
 
 namespace detail {

@@ -158,7 +158,7 @@ impl Ops for CpuOps {
         Ok([expanded, activated])
     }
 
-    fn join(
+    fn linear_residual(
         &self,
         layer: Affine,
         x: &Tensor,
@@ -171,7 +171,7 @@ impl Ops for CpuOps {
         Ok(sum)
     }
 
-    fn join_backward(
+    fn linear_residual_backward(
         &mut self,
         layer: Affine,
         x: &Tensor,

@@ -184,7 +184,7 @@ impl Ops for CudaOps {
         Ok([expanded, activated].map(Activations::operand))
     }
 
-    fn join(
+    fn linear_residual(
         &self,
         layer: Affine,
         x: &Activations,
@@ -201,7 +201,7 @@ impl Ops for CudaOps {
         Ok(out)
     }
 
-    fn join_backward(
+    fn linear_residual_backward(
         &mut self,
         layer: Affine,
         x: &Activations,

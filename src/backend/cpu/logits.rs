@@ -10,7 +10,7 @@ use super::elementwise::{add_scaled, sigmoid};
 use crate::backend::{Aggregator, Classifier};
 
 /// One bag's members.
-pub(crate) struct Mix<'a> {
+pub(crate) struct BagLogits<'a> {
     pub aggregator: Aggregator,
     pub classifier: Classifier,
     /// A row of logits for each member.
@@ -19,7 +19,7 @@ pub(crate) struct Mix<'a> {
     pub cosines: &'a [f32],
 }
 
-impl Mix<'_> {
+impl BagLogits<'_> {
     /// Whether each label has shares of its own.
     pub fn is_selective(&self) -> bool {
         self.members.len() > 1 && matches!(self.aggregator, Aggregator::One | Aggregator::Att)
@@ -99,13 +99,13 @@ mod tests {
             (Aggregator::CosineAverage, [0.75 * ln3, 0.25 * ln3]),
         ] {
             let rows = [[0.0, ln3], [ln3, 0.0]];
-            let mix = Mix {
+            let bag = BagLogits {
                 aggregator,
                 classifier: Classifier::Queries,
                 members: vec![&rows[0], &rows[1]],
                 cosines: &[1.0, 1.0 + ln3],
             };
-            for (score, logit) in mix.scores().into_iter().zip(expected) {
+            for (score, logit) in bag.scores().into_iter().zip(expected) {
                 assert!((score - (1.0 + (-logit).exp()).recip()).abs() < 1e-6, "{aggregator:?}");
             }
         }

@@ -7,7 +7,7 @@ use super::span::check_range;
 use crate::error::{Result, ensure};
 
 /// Turns ranges of code points, UTF-16 units or words into bytes, each in constant time.
-pub struct Ruler {
+pub struct OffsetMap {
     /// The byte at which each unit starts, and then where one more would.
     starts: Vec<usize>,
     /// The bytes between two units.
@@ -15,7 +15,7 @@ pub struct Ruler {
     unit: &'static str,
 }
 
-impl Ruler {
+impl OffsetMap {
     /// Counts the code points of `text`.
     pub fn code_points(text: &str) -> Self {
         let mut starts = Vec::with_capacity(text.len() + 1);
@@ -57,16 +57,16 @@ mod tests {
     #[test]
     fn every_unit_finds_the_same_bytes() {
         let (text, zoe) = ("😀 Zoë joined 東京大学", Ok(Span::from(5..9)));
-        assert_eq!(Ruler::code_points(text).span(2..5), zoe);
-        assert_eq!(Ruler::utf16(text).span(3..6), zoe);
-        assert_eq!(Ruler::words(&text.split(' ').collect::<Vec<_>>()).span(1..2), zoe);
+        assert_eq!(OffsetMap::code_points(text).span(2..5), zoe);
+        assert_eq!(OffsetMap::utf16(text).span(3..6), zoe);
+        assert_eq!(OffsetMap::words(&text.split(' ').collect::<Vec<_>>()).span(1..2), zoe);
     }
 
     #[test]
     fn an_error_counts_in_the_callers_unit() {
-        let error = Ruler::code_points("Zoë").span(2..4).unwrap_err();
+        let error = OffsetMap::code_points("Zoë").span(2..4).unwrap_err();
         assert_eq!(error.to_string(), "span 2..4 is past the end of the text (3 code points)");
-        let error = Ruler::words(&["Zoë", ""]).span(1..2).unwrap_err();
+        let error = OffsetMap::words(&["Zoë", ""]).span(1..2).unwrap_err();
         assert_eq!(error.to_string(), "span 1..2 covers no text");
     }
 }
