@@ -159,6 +159,27 @@ typedef uint32_t RelataFeatures;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What an offset counts.
+enum RelataOffsetUnit
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Bytes of UTF-8, as every other function of this header does.
+  RELATA_OFFSET_UNIT_BYTES = 0,
+  // Unicode code points, as Python, SQL and relata's files do.
+  RELATA_OFFSET_UNIT_CODE_POINTS = 1,
+  // Units of UTF-16, as Java and JavaScript do.
+  RELATA_OFFSET_UNIT_UTF16 = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataOffsetUnit RelataOffsetUnit;
+#else
+typedef uint32_t RelataOffsetUnit;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A flag that stops the calls it is passed to. It is never reset.
 typedef struct RelataCancel RelataCancel;
 
@@ -256,7 +277,7 @@ typedef struct RelataEngineInfo {
   struct RelataText device_reason;
   // The floats in a sentence vector; 0 for an index.
   size_t vector_width;
-  // The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
+  // The most sentences of a Huffman tree; 0 for an index, or a model trained without bags.
   size_t tree_leaves;
   // 1 if it has a model.
   uint32_t has_model;
@@ -300,7 +321,8 @@ typedef struct RelataMention {
 typedef struct RelataDocument {
   // The text.
   struct RelataText text;
-  // Its entities, if the caller knows them. Then no others are looked for.
+  // Its entities, or null if the caller has not looked for them. To say that it has none, give any
+  // other pointer, and a count of 0. A finder reads only the documents whose count is 0.
   const struct RelataMention *mentions;
   // Their number.
   size_t mention_count;
@@ -328,7 +350,7 @@ typedef struct RelataFact {
   RelataEngineKind engine;
 } RelataFact;
 
-// A half-open range of bytes in a document.
+// A half-open range of a text. It counts bytes, except in `relata_convert_spans`.
 typedef struct RelataSpan {
   // The first byte.
   size_t start;
@@ -395,6 +417,21 @@ typedef struct RelataName {
   // Its type; empty if unknown.
   struct RelataText kind;
 } RelataName;
+
+// One row of a name list, with the columns that the command's `--entities` reads. White space around
+// each text is ignored.
+typedef struct RelataNameRow {
+  // The entity's main name.
+  struct RelataText name;
+  // What identifies the entity; if empty, the name.
+  struct RelataText id;
+  // Its type; empty if unknown.
+  struct RelataText kind;
+  // Its other names. Empty ones are ignored.
+  const struct RelataText *aliases;
+  // Their number.
+  size_t alias_count;
+} RelataNameRow;
 
 // The settings of a new index. Start from `relata_index_options_init`.
 typedef struct RelataIndexOptions {
@@ -492,6 +529,16 @@ typedef struct RelataNeighbour {
   bool correction;
 } RelataNeighbour;
 
+// A bad sentence that `relata_engine_score_skipping_bad` took out of its bag.
+typedef struct RelataSkipped {
+  // Its position in the bag, as the caller gave it.
+  size_t sentence;
+  // Why, as NUL-terminated UTF-8.
+  const char *message;
+  // `RELATA_STATUS_INVALID_INPUT`, `RELATA_STATUS_LIMIT` or the like.
+  RelataStatus status;
+} RelataSkipped;
+
 // How one prediction came about. The arrays live as long as the `RelataPredictions`.
 typedef struct RelataEvidence {
   // Set it to the struct's size before the call.
@@ -512,6 +559,10 @@ typedef struct RelataEvidence {
   size_t neighbour_count;
   // The stored examples that voted on the bag's deciding sentence, the most similar first.
   const struct RelataNeighbour *neighbours;
+  // 0, unless the call was `relata_engine_score_skipping_bad`.
+  size_t skipped_count;
+  // The bad sentences, in order. The fields above count the bag's sentences without them.
+  const struct RelataSkipped *skipped;
 } RelataEvidence;
 
 // Receives a NUL-terminated message, valid during the call. It may run on any thread, on several at
@@ -613,20 +664,6 @@ RelataStatus relata_engine_info(const struct RelataEngine *engine,
                                 struct RelataEngineInfo *out,
                                 struct RelataError **error);
 
-// Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
-// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
-//
-// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
-// just the engine's labels. Calls to one model from many threads are merged into shared batches.
-RelataStatus relata_engine_score(const struct RelataEngine *engine,
-                                 const struct RelataInstance *instances,
-                                 size_t count,
-                                 const size_t *bag_sizes,
-                                 size_t bag_count,
-                                 const struct RelataCancel *cancel,
-                                 struct RelataPredictions **out,
-                                 struct RelataError **error);
-
 // The error's status; `RELATA_STATUS_OK` for null.
 RelataStatus relata_error_status(const struct RelataError *error);
 
@@ -639,9 +676,16 @@ void relata_error_free(struct RelataError *error);
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_extract_options_init(struct RelataExtractOptions *options, size_t size);
 
+// Reads a rule in the form of the command's `--types`, such as "founded=PER,ORG". The three texts of
+// `*out` point into `text`.
+RelataStatus relata_type_rule_parse(const char *text,
+                                    size_t text_length,
+                                    struct RelataTypeRule *out,
+                                    struct RelataError **error);
+
 // Finds the facts in `count` documents. `finder` finds the entities of those that bring none; it and
-// `options` may be null. A bad document gets a notice, as does one with neither mentions nor a finder,
-// and the rest are read.
+// `options` may be null. A bad document gets a notice, and the rest are read. With no finder, a document
+// whose `mentions` are null is a bad one.
 //
 // Free `*out` with `relata_facts_free`.
 RelataStatus relata_engine_extract(const struct RelataEngine *engine,
@@ -668,6 +712,15 @@ RelataStatus relata_finder_from_names(const struct RelataName *names,
                                       uint64_t flags,
                                       struct RelataFinder **out,
                                       struct RelataError **error);
+
+// As `relata_finder_from_names`, for the `count` rows of a name list. Rows with the same id are one
+// entity: it has the names of them all, and the type that any of them gives. A row with no name, or
+// with a second type for its id, fails the call.
+RelataStatus relata_finder_from_name_rows(const struct RelataNameRow *rows,
+                                          size_t count,
+                                          uint64_t flags,
+                                          struct RelataFinder **out,
+                                          struct RelataError **error);
 
 // Finds entities with the BERT token-classification checkpoint in the folder at `path`. Of
 // `options`, which may be null, only the device counts. Free `*out` with `relata_finder_free`.
@@ -713,7 +766,7 @@ RelataStatus relata_predictions_view(const struct RelataPredictions *predictions
                                      struct RelataPredictionsView *out,
                                      struct RelataError **error);
 
-// Lends the evidence of one item. A failed item's is empty.
+// Lends the evidence of one item. A failed item's is empty, except for what was `skipped`.
 RelataStatus relata_predictions_evidence(const struct RelataPredictions *predictions,
                                          size_t item,
                                          struct RelataEvidence *out,
@@ -737,6 +790,57 @@ RelataStatus relata_set_threads(size_t count, struct RelataError **error);
 // `context` are kept until the next call of this function returns.
 void relata_set_log(RelataLogCallback callback, void *context);
 
+// Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
+// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone. One bad sentence fails its
+// bag.
+//
+// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
+// just the engine's labels. Calls to one model from many threads are merged into shared batches.
+RelataStatus relata_engine_score(const struct RelataEngine *engine,
+                                 const struct RelataInstance *instances,
+                                 size_t count,
+                                 const size_t *bag_sizes,
+                                 size_t bag_count,
+                                 const struct RelataCancel *cancel,
+                                 struct RelataPredictions **out,
+                                 struct RelataError **error);
+
+// As `relata_engine_score`, but a bad sentence is skipped, and its bag is scored as if the sentence had
+// never been in it. Each item's evidence lists what was `skipped`. A bag that has no good sentence
+// fails with the error of its first.
+RelataStatus relata_engine_score_skipping_bad(const struct RelataEngine *engine,
+                                              const struct RelataInstance *instances,
+                                              size_t count,
+                                              const size_t *bag_sizes,
+                                              size_t bag_count,
+                                              const struct RelataCancel *cancel,
+                                              struct RelataPredictions **out,
+                                              struct RelataError **error);
+
+// Converts `count` spans of `text` from one `RelataOffsetUnit` to another, and writes them to the
+// `count` spans at `out`, which may be `spans` itself. The text may have any length. A span that is
+// empty, reversed, past the end of the text or inside a character fails the call.
+RelataStatus relata_convert_spans(const char *text,
+                                  size_t text_length,
+                                  const struct RelataSpan *spans,
+                                  size_t count,
+                                  uint32_t from,
+                                  uint32_t to,
+                                  struct RelataSpan *out,
+                                  struct RelataError **error);
+
+// The id of an entity that was given none: the text of its `mention`, in Unicode's form NFC and with
+// single spaces. Group instances by it to get the bags that extraction and the command would make.
+//
+// `*length` receives the id's length in bytes. If that is at most `capacity`, the id is written to
+// `out`, with no NUL after it. Otherwise nothing is, so call again with a larger buffer.
+RelataStatus relata_default_id(const char *mention,
+                               size_t mention_length,
+                               char *out,
+                               size_t capacity,
+                               size_t *length,
+                               struct RelataError **error);
+
 // The vector of each instance. Free `*out` with `relata_vectors_free`.
 RelataStatus relata_engine_encode(const struct RelataEngine *engine,
                                   const struct RelataInstance *instances,
@@ -757,7 +861,7 @@ RelataStatus relata_engine_cosines(const struct RelataEngine *engine,
 // Fuses and scores `count` vectors, in bags as for `relata_engine_score`.
 //
 // With the vectors' `keys`, a bag scores exactly as its sentences do. If `keys` is null, a hash of
-// each vector decides the ties in the tree instead. A model trained without bags refuses.
+// each vector decides the ties in the tree instead.
 RelataStatus relata_engine_fuse(const struct RelataEngine *engine,
                                 const float *vectors,
                                 const uint64_t *keys,

@@ -31,7 +31,7 @@ pub mod train;
 pub use backend::{
     Aggregator, Architecture, Classifier, Device, Fusion, Placement, Pooling, cuda_devices,
 };
-pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions};
+pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
 pub use runtime::Cancel;

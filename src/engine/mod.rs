@@ -5,6 +5,7 @@ mod cascade;
 mod indexing;
 mod pieces;
 mod queue;
+mod salvage;
 mod shared_model;
 mod stream;
 
@@ -16,6 +17,7 @@ pub use self::acceptance::Acceptance;
 use self::cascade::Cascade;
 pub use self::cascade::DEFAULT_SURE;
 pub use self::indexing::Indexing;
+pub use self::salvage::SalvagedBag;
 use self::shared_model::SharedModel;
 use crate::backend::{Device, Placement};
 use crate::error::{Error, Result, ensure, error};

@@ -11,10 +11,10 @@ use super::reader::Reader;
 use super::rules::Rules;
 use super::{EntityFinder, TypeRule};
 use crate::backend::split_by_size;
-use crate::engine::Engine;
-use crate::error::{Error, Result, error};
+use crate::engine::{Engine, SalvagedBag};
+use crate::error::{Error, Result};
 use crate::runtime::Cancel;
-use crate::text::{Document, Finding, Instance, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES};
+use crate::text::{Document, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES};
 
 /// Pairs that are scored together: short documents wait for each other until there are this many.
 const BATCH_PAIRS: usize = 1024;
@@ -148,49 +148,26 @@ impl<'a> Extractor<'a> {
             bag.iter().map(|pair| pair.sentence.text.len().div_ceil(MAX_SENTENCE_BYTES)).sum()
         };
         for batch in split_by_size(&bags.collect::<Vec<_>>(), BATCH_PAIRS, size) {
-            for (scope, bag) in self.score_bags(batch)? {
-                self.salvage(scope, bag)?;
-            }
+            self.score_bags(batch)?;
         }
         Ok(())
     }
 
-    /// Gives back the bags that failed.
-    fn score_bags<'b>(&mut self, bags: &[Bag<'b>]) -> Result<Vec<Bag<'b>>> {
-        let instances: Vec<_> =
-            bags.iter().map(|(_, bag)| instances(bag)).collect::<Result<_>>()?;
-        let mut failed = Vec::new();
-        for (&(scope, bag), answer) in bags.iter().zip(self.engine.score(&instances, self.cancel)?)
-        {
-            match answer {
-                Ok(prediction) => self.facts.add(scope, bag, &prediction, &self.rules),
-                Err(_) => failed.push((scope, bag)),
+    /// A sentence that the engine cannot score gets a notice, and its bag is scored without it.
+    fn score_bags(&mut self, bags: &[Bag]) -> Result<()> {
+        let instances = bags.iter().map(|(_, bag)| bag.iter().map(Candidate::instance).collect());
+        let answers = self.engine.score_skipping_bad(instances.collect(), self.cancel)?;
+        for (&(scope, bag), SalvagedBag { prediction, skipped }) in bags.iter().zip(answers) {
+            let is_kept = |at: &usize| skipped.binary_search_by_key(at, |(at, _)| *at).is_err();
+            let kept: Vec<_> = (0..bag.len()).filter(is_kept).map(|at| bag[at].clone()).collect();
+            self.findings.extend(skipped.into_iter().map(|(at, error)| notice(&bag[at], error)));
+            match prediction {
+                Ok(prediction) => self.facts.add(scope, &kept, &prediction, &self.rules),
+                Err(error) => self.findings.extend(kept.first().map(|pair| notice(pair, error))),
             }
-        }
-        Ok(failed)
-    }
-
-    /// Reports the sentences that failed a bag, and scores it without them.
-    fn salvage(&mut self, scope: usize, bag: &[Candidate]) -> Result<()> {
-        let mut sound = Vec::new();
-        for (pair, alone) in bag.iter().zip(self.engine.score(&instances(bag)?, self.cancel)?) {
-            match alone {
-                Ok(_) => sound.push(pair.clone()),
-                Err(error) => self.findings.push_back(notice(pair, error)),
-            }
-        }
-        if !sound.is_empty() && !self.score_bags(&[(scope, &sound)])?.is_empty() {
-            self.findings.push_back(notice(
-                &sound[0],
-                error!(Numeric, "its sentences cannot be scored together"),
-            ));
         }
         Ok(())
     }
-}
-
-fn instances(bag: &[Candidate]) -> Result<Vec<Instance>> {
-    bag.iter().map(Candidate::instance).collect()
 }
 
 fn notice(pair: &Candidate, error: Error) -> Finding {

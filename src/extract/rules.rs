@@ -21,17 +21,25 @@ pub struct TypeRule {
     pub tail: String,
 }
 
-/// `RELATION=HEAD,TAIL`.
-impl FromStr for TypeRule {
-    type Err = Error;
-
-    fn from_str(rule: &str) -> Result<Self> {
+impl TypeRule {
+    /// The three parts of `RELATION=HEAD,TAIL`, without the white space around them.
+    pub(crate) fn split(rule: &str) -> Result<[&str; 3]> {
         let parts = rule
             .rsplit_once('=')
             .and_then(|(relation, types)| Some((relation, types.split_once(',')?)));
         let (relation, (head, tail)) =
             parts.ok_or_else(|| error!(InvalidArgument, "expected RELATION=HEAD,TAIL"))?;
-        Ok(Self { relation: relation.trim().into(), head: head.into(), tail: tail.into() })
+        Ok([relation, head, tail].map(str::trim))
+    }
+}
+
+/// `RELATION=HEAD,TAIL`.
+impl FromStr for TypeRule {
+    type Err = Error;
+
+    fn from_str(rule: &str) -> Result<Self> {
+        let [relation, head, tail] = Self::split(rule)?.map(String::from);
+        Ok(Self { relation, head, tail })
     }
 }
 

@@ -1,18 +1,16 @@
-//! Opening an engine and scoring with it.
+//! Opening an engine, and describing it.
 
 use std::ffi::{OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::cancel::{RelataCancel, flag};
 use super::error::{RelataError, RelataStatus};
 use super::guard;
-use super::input::{RelataInstance, RelataText, bag_ranges, read_bag};
-use super::pointers::{Growable, borrow, free, handle, output, slice};
-use super::predictions::RelataPredictions;
+use super::input::RelataText;
+use super::pointers::{Growable, borrow, free, handle, output};
 use crate::backend::{Device, Placement};
 use crate::engine::{Engine, OpenOptions};
-use crate::error::{Result, answer_valid, error};
+use crate::error::{Result, error};
 
 /// A model, an index, or a cascade of both. A function that needs a kind that it lacks gives
 /// `RELATA_STATUS_UNSUPPORTED`.
@@ -66,7 +64,7 @@ pub struct RelataEngineInfo {
     pub device_reason: RelataText,
     /// The floats in a sentence vector; 0 for an index.
     pub vector_width: usize,
-    /// The most sentences of a Huffman tree; 0 if the engine cannot fuse vectors.
+    /// The most sentences of a Huffman tree; 0 for an index, or a model trained without bags.
     pub tree_leaves: usize,
     /// 1 if it has a model.
     pub has_model: u32,
@@ -195,41 +193,6 @@ pub unsafe extern "C" fn relata_engine_info(
                 has_index: engine.index().is_ok().into(),
             };
             info.write(out)
-        })
-    }
-}
-
-/// Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
-/// `bag_sizes` is null and `bag_count` is 0, each instance is scored alone.
-///
-/// `*out` has one item for each bag; free it with `relata_predictions_free`. An empty batch gives
-/// just the engine's labels. Calls to one model from many threads are merged into shared batches.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn relata_engine_score(
-    engine: *const RelataEngine,
-    instances: *const RelataInstance,
-    count: usize,
-    bag_sizes: *const usize,
-    bag_count: usize,
-    cancel: *const RelataCancel,
-    out: *mut *mut RelataPredictions,
-    error: *mut *mut RelataError,
-) -> RelataStatus {
-    // SAFETY: the header's contract.
-    unsafe {
-        guard::call(error, || {
-            let (engine, out) = (&borrow(engine, "engine")?.engine, output(out, "out")?);
-            let instances = slice(instances, count, "instances")?;
-            let bags = bag_ranges(count, bag_sizes, bag_count)?
-                .into_iter()
-                .map(|bag| read_bag(&instances[bag]));
-            let answers = answer_valid(
-                bags.collect(),
-                |bags| engine.score(bags, &flag(cancel)),
-                |_, answer| answer,
-            )?;
-            out.write(handle(RelataPredictions::new(answers, engine)?));
-            Ok(())
         })
     }
 }

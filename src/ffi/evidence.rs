@@ -1,7 +1,11 @@
 //! One prediction's evidence.
 
+use std::ffi::{CString, c_char};
+
+use super::error::{RelataStatus, c_message};
 use super::input::RelataText;
 use super::pointers::Growable;
+use crate::error::Error;
 use crate::text::{Evidence, Neighbour, Place, SentenceEvidence};
 
 /// One sentence's part in a prediction.
@@ -48,6 +52,17 @@ pub struct RelataNeighbour {
     pub correction: bool,
 }
 
+/// A bad sentence that `relata_engine_score_skipping_bad` took out of its bag.
+#[repr(C)]
+pub struct RelataSkipped {
+    /// Its position in the bag, as the caller gave it.
+    pub sentence: usize,
+    /// Why, as NUL-terminated UTF-8.
+    pub message: *const c_char,
+    /// `RELATA_STATUS_INVALID_INPUT`, `RELATA_STATUS_LIMIT` or the like.
+    pub status: RelataStatus,
+}
+
 /// How one prediction came about. The arrays live as long as the `RelataPredictions`.
 #[repr(C)]
 pub struct RelataEvidence {
@@ -69,6 +84,10 @@ pub struct RelataEvidence {
     pub neighbour_count: usize,
     /// The stored examples that voted on the bag's deciding sentence, the most similar first.
     pub neighbours: *const RelataNeighbour,
+    /// 0, unless the call was `relata_engine_score_skipping_bad`.
+    pub skipped_count: usize,
+    /// The bad sentences, in order. The fields above count the bag's sentences without them.
+    pub skipped: *const RelataSkipped,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -81,6 +100,9 @@ pub(super) struct StoredEvidence {
     merges: Vec<RelataMerge>,
     /// Their ids point into `evidence`.
     neighbours: Vec<RelataNeighbour>,
+    /// Their messages point into `messages`.
+    skipped: Vec<RelataSkipped>,
+    messages: Vec<CString>,
 }
 
 impl From<Evidence> for StoredEvidence {
@@ -110,11 +132,19 @@ impl From<Evidence> for StoredEvidence {
             sentences: evidence.sentences.iter().map(sentence).collect(),
             merges: merges.collect(),
             evidence,
+            skipped: Vec::new(),
+            messages: Vec::new(),
         }
     }
 }
 
 impl StoredEvidence {
+    pub fn add_skipped(&mut self, sentence: usize, error: &Error) {
+        let (message, status) = (c_message(error), error.kind().into());
+        self.skipped.push(RelataSkipped { sentence, message: message.as_ptr(), status });
+        self.messages.push(message);
+    }
+
     pub fn view(&self) -> RelataEvidence {
         RelataEvidence {
             size: 0,
@@ -126,6 +156,8 @@ impl StoredEvidence {
             truncated: self.evidence.truncated().into(),
             neighbour_count: self.neighbours.len(),
             neighbours: self.neighbours.as_ptr(),
+            skipped_count: self.skipped.len(),
+            skipped: self.skipped.as_ptr(),
         }
     }
 }

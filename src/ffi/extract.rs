@@ -1,5 +1,6 @@
 //! Documents from C, and extraction.
 
+use std::ffi::c_char;
 use std::sync::Arc;
 
 use super::cancel::{RelataCancel, flag};
@@ -8,7 +9,7 @@ use super::error::{RelataError, RelataStatus};
 use super::facts::RelataFacts;
 use super::finder::RelataFinder;
 use super::guard;
-use super::input::{RelataEntity, RelataText, utf8};
+use super::input::{RelataEntity, RelataText};
 use super::pointers::{Growable, borrow, handle, output, slice};
 use crate::error::Result;
 use crate::extract::{ExtractOptions, Extractor, TypeRule};
@@ -28,7 +29,8 @@ pub struct RelataMention {
 pub struct RelataDocument {
     /// The text.
     pub text: RelataText,
-    /// Its entities, if the caller knows them. Then no others are looked for.
+    /// Its entities, or null if the caller has not looked for them. To say that it has none, give any
+    /// other pointer, and a count of 0. A finder reads only the documents whose count is 0.
     pub mentions: *const RelataMention,
     /// Their number.
     pub mention_count: usize,
@@ -101,12 +103,12 @@ impl RelataDocument {
                 })
             };
             Ok(Document {
-                text: utf8(slice(self.text.data.cast(), self.text.length, "text")?, "text")?
-                    .to_owned(),
+                text: self.text.read_unlimited("text")?.to_owned(),
                 mentions: slice(self.mentions, self.mention_count, "mentions")?
                     .iter()
                     .map(mention)
                     .collect::<Result<_>>()?,
+                searched: !self.mentions.is_null(),
                 ..Document::default()
             })
         }
@@ -127,9 +129,29 @@ pub unsafe extern "C" fn relata_extract_options_init(
     }
 }
 
+/// Reads a rule in the form of the command's `--types`, such as "founded=PER,ORG". The three texts of
+/// `*out` point into `text`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_type_rule_parse(
+    text: *const c_char,
+    text_length: usize,
+    out: *mut RelataTypeRule,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let rule = RelataText { data: text, length: text_length }.read("text")?;
+            let [relation, head, tail] = TypeRule::split(rule)?.map(RelataText::of);
+            output(out, "out")?.write(RelataTypeRule { relation, head, tail });
+            Ok(())
+        })
+    }
+}
+
 /// Finds the facts in `count` documents. `finder` finds the entities of those that bring none; it and
-/// `options` may be null. A bad document gets a notice, as does one with neither mentions nor a finder,
-/// and the rest are read.
+/// `options` may be null. A bad document gets a notice, and the rest are read. With no finder, a document
+/// whose `mentions` are null is a bad one.
 ///
 /// Free `*out` with `relata_facts_free`.
 #[unsafe(no_mangle)]

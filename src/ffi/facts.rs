@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 
 use super::error::{RelataError, RelataStatus, c_message};
 use super::guard;
-use super::input::RelataText;
+use super::input::{RelataSpan, RelataText};
 use super::pointers::{Growable, borrow, free};
 use super::predictions::RelataEngineKind;
 use crate::text::{Fact, Finding, Location, Support};
@@ -18,16 +18,6 @@ pub struct RelataFacts {
     /// What `facts` and `notices` point into.
     owned_facts: Vec<Fact>,
     owned_messages: Vec<CString>,
-}
-
-/// A half-open range of bytes in a document.
-#[repr(C)]
-#[derive(Default)]
-pub struct RelataSpan {
-    /// The first byte.
-    pub start: usize,
-    /// The byte after the last.
-    pub end: usize,
 }
 
 /// A relation between two entities.

@@ -9,7 +9,7 @@ use super::input::RelataText;
 use super::pointers::{free, handle, output, slice};
 use crate::error::{Result, ensure};
 use crate::extract::{EntityFinder, NameList};
-use crate::formats::NamedEntity;
+use crate::formats::{NamedEntity, merge_names};
 use crate::model::Recognizer;
 
 /// A name list or an entity recogniser.
@@ -26,6 +26,22 @@ pub struct RelataName {
     pub kind: RelataText,
 }
 
+/// One row of a name list, with the columns that the command's `--entities` reads. White space around
+/// each text is ignored.
+#[repr(C)]
+pub struct RelataNameRow {
+    /// The entity's main name.
+    pub name: RelataText,
+    /// What identifies the entity; if empty, the name.
+    pub id: RelataText,
+    /// Its type; empty if unknown.
+    pub kind: RelataText,
+    /// Its other names. Empty ones are ignored.
+    pub aliases: *const RelataText,
+    /// Their number.
+    pub alias_count: usize,
+}
+
 /// Names match in any letter case.
 pub const RELATA_NAMES_IGNORE_CASE: u64 = 1;
 
@@ -37,6 +53,32 @@ impl RelataName {
             let id = self.id.read_optional("id")?.unwrap_or_else(|| name.clone());
             Ok(NamedEntity { id, kind: self.kind.read_optional("kind")?, names: vec![name] })
         }
+    }
+}
+
+impl RelataNameRow {
+    unsafe fn read(&self) -> Result<NamedEntity> {
+        // SAFETY: the header's contract.
+        unsafe {
+            let aliases = slice(self.aliases, self.alias_count, "aliases")?;
+            NamedEntity::from_row(
+                self.name.read("name")?,
+                Some(self.id.read("id")?),
+                Some(self.kind.read("kind")?),
+                aliases.iter().map(|alias| alias.read("alias")).collect::<Result<Vec<_>>>()?,
+            )
+        }
+    }
+}
+
+impl RelataFinder {
+    fn of_names(entities: &[NamedEntity], flags: u64) -> Result<*mut Self> {
+        ensure!(
+            flags & !RELATA_NAMES_IGNORE_CASE == 0,
+            InvalidArgument,
+            "unknown flags {flags:#x}"
+        );
+        Ok(handle(Self(EntityFinder::Names(NameList::new(entities, flags != 0)?))))
     }
 }
 
@@ -54,14 +96,30 @@ pub unsafe extern "C" fn relata_finder_from_names(
     unsafe {
         guard::call(error, || {
             let out = output(out, "out")?;
-            ensure!(
-                flags & !RELATA_NAMES_IGNORE_CASE == 0,
-                InvalidArgument,
-                "unknown flags {flags:#x}"
-            );
             let entities = slice(names, count, "names")?.iter().map(|name| name.read());
-            let names = NameList::new(&entities.collect::<Result<Vec<_>>>()?, flags != 0)?;
-            out.write(handle(RelataFinder(EntityFinder::Names(names))));
+            out.write(RelataFinder::of_names(&entities.collect::<Result<Vec<_>>>()?, flags)?);
+            Ok(())
+        })
+    }
+}
+
+/// As `relata_finder_from_names`, for the `count` rows of a name list. Rows with the same id are one
+/// entity: it has the names of them all, and the type that any of them gives. A row with no name, or
+/// with a second type for its id, fails the call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_finder_from_name_rows(
+    rows: *const RelataNameRow,
+    count: usize,
+    flags: u64,
+    out: *mut *mut RelataFinder,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let (rows, out) = (slice(rows, count, "rows")?, output(out, "out")?);
+            let rows = rows.iter().enumerate().map(|(at, row)| (format!("row {at}"), row.read()));
+            out.write(RelataFinder::of_names(&merge_names(rows)?, flags)?);
             Ok(())
         })
     }

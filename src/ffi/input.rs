@@ -18,6 +18,16 @@ pub struct RelataText {
     pub length: usize,
 }
 
+/// A half-open range of a text. It counts bytes, except in `relata_convert_spans`.
+#[repr(C)]
+#[derive(Default)]
+pub struct RelataSpan {
+    /// The first byte.
+    pub start: usize,
+    /// The byte after the last.
+    pub end: usize,
+}
+
 /// One mention: a half-open range of bytes in its instance's text.
 #[repr(C)]
 pub struct RelataEntity {
@@ -62,6 +72,12 @@ impl RelataText {
         utf8(unsafe { self.bytes(name) }?, name)
     }
 
+    /// For a document, which may be longer than any other text.
+    pub(super) unsafe fn read_unlimited<'a>(self, name: &str) -> Result<&'a str> {
+        // SAFETY: the header's contract.
+        utf8(unsafe { slice(self.data.cast(), self.length, name) }?, name)
+    }
+
     /// `None` if it is empty.
     pub(super) unsafe fn read_optional(self, name: &str) -> Result<Option<String>> {
         // SAFETY: the header's contract.
@@ -69,7 +85,7 @@ impl RelataText {
     }
 }
 
-pub(super) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
+fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
     str::from_utf8(bytes).map_err(|cause| {
         error!(InvalidInput, "`{name}` is not valid UTF-8 at byte {}", cause.valid_up_to())
     })
@@ -95,7 +111,6 @@ pub(super) unsafe fn read_bag(instances: &[RelataInstance]) -> Result<Vec<Instan
     check_bag(instances.len())?;
     let read = |(position, instance): (_, &RelataInstance)| {
         // SAFETY: the header's contract.
-
         unsafe { instance.read() }.map_err(|error| error.in_bag(position, instances.len()))
     };
     instances.iter().enumerate().map(read).collect()

@@ -5,6 +5,7 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
+use super::panics;
 use crate::error::{Result, ensure, error};
 
 pub(super) unsafe fn borrow<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
@@ -57,7 +58,7 @@ pub(super) fn handle<T>(value: T) -> *mut T {
 pub(super) unsafe fn free<T>(handle: *mut T) {
     if !handle.is_null() {
         // SAFETY: the module's contract.
-        super::guard::or_default(|| drop(unsafe { Box::from_raw(handle) }));
+        panics::ignore(|| drop(unsafe { Box::from_raw(handle) }));
     }
 }
 

@@ -8,7 +8,7 @@ use super::evidence::{RelataEvidence, StoredEvidence};
 use super::guard;
 use super::input::RelataText;
 use super::pointers::{Growable, borrow, free};
-use crate::engine::Engine;
+use crate::engine::{Engine, SalvagedBag};
 use crate::error::{Result, error};
 use crate::text::{EngineKind, Labels, Prediction};
 
@@ -107,6 +107,16 @@ impl RelataPredictions {
         }
         Ok(Self { labels, names, outcomes, best, scores, accepted, engines, evidence })
     }
+
+    pub(super) fn of_salvaged(bags: Vec<SalvagedBag>, engine: &Engine) -> Result<Self> {
+        let (answers, skipped): (_, Vec<_>) =
+            bags.into_iter().map(|bag| (bag.prediction, bag.skipped)).unzip();
+        let mut all = Self::new(answers, engine)?;
+        for (evidence, skipped) in all.evidence.iter_mut().zip(skipped) {
+            skipped.iter().for_each(|(sentence, error)| evidence.add_skipped(*sentence, error));
+        }
+        Ok(all)
+    }
 }
 
 /// Lends the arrays of `predictions`.
@@ -139,7 +149,7 @@ pub unsafe extern "C" fn relata_predictions_view(
     }
 }
 
-/// Lends the evidence of one item. A failed item's is empty.
+/// Lends the evidence of one item. A failed item's is empty, except for what was `skipped`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_predictions_evidence(
     predictions: *const RelataPredictions,

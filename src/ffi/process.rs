@@ -6,7 +6,7 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 use parking_lot::RwLock;
 
 use super::error::{RelataError, RelataStatus, c_message};
-use super::guard;
+use super::{guard, panics};
 use crate::runtime::{self, PerProcess};
 
 /// How serious a log message is.
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn relata_set_threads(
 /// `context` are kept until the next call of this function returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_set_log(callback: RelataLogCallback, context: *mut c_void) {
-    guard::or_default(|| {
+    panics::ignore(|| {
         *SINK.get().write() = (callback, context as usize);
         if log::set_logger(&HostLog).is_ok() {
             log::set_max_level(LevelFilter::Info);

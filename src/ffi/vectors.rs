@@ -117,7 +117,7 @@ pub unsafe extern "C" fn relata_engine_cosines(
 /// Fuses and scores `count` vectors, in bags as for `relata_engine_score`.
 ///
 /// With the vectors' `keys`, a bag scores exactly as its sentences do. If `keys` is null, a hash of
-/// each vector decides the ties in the tree instead. A model trained without bags refuses.
+/// each vector decides the ties in the tree instead.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_engine_fuse(
     engine: *const RelataEngine,

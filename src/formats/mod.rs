@@ -30,6 +30,7 @@ pub use corpus::read_rows;
 pub use documents::{DocumentLayout, read_documents};
 pub use facts::{FactFormat, write_row_json};
 pub use lines::MAX_LINE_BYTES;
+pub(crate) use names::merge_names;
 pub use names::{NamedEntity, read_names};
 pub use predictions::prediction_json;
 pub use row::{Mention, Origin, Row, Source};

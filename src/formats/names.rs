@@ -1,11 +1,11 @@
 //! Name lists: the entities to look for in a text.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::Origin;
 use super::input::{Input, first_lines, has_ending};
 use super::lines::Lines;
 use super::row::unless_blank;
@@ -37,13 +37,17 @@ pub fn read_names(path: &Path) -> Result<Vec<NamedEntity>> {
     // Spreadsheets also save tables as `.txt`, with tabs.
     let has_columns = first_lines(&preview).any(|(_, line)| line.trim().contains('\t'));
     if has_ending(&input.file, "txt") && !has_columns {
-        return merge(Lines::from(input).map(|(at, line)| (at, line.map(|line| from_line(&line)))));
+        return merge_names(
+            Lines::from(input).map(|(at, line)| (at, line.map(|line| from_line(&line)))),
+        );
     }
     let header = Header::find(&input.file, &preview, &[NAME]).ok_or_else(|| {
         let advice = "a plain list of names belongs in a .txt file, without tabs";
         error!(InvalidInput, "{}: found no header with the column `name`; {advice}", input.file)
     })?;
-    merge(Table::new(input, header)?.map(|(at, row)| (at, row.and_then(|row| from_record(&row)))))
+    merge_names(
+        Table::new(input, header)?.map(|(at, row)| (at, row.and_then(|row| from_record(&row)))),
+    )
 }
 
 fn from_line(line: &str) -> NamedEntity {
@@ -54,14 +58,13 @@ fn from_line(line: &str) -> NamedEntity {
 fn from_record(record: &Record) -> Result<NamedEntity> {
     let name = record.required(NAME)?;
     let aliases = record.optional(ALIASES)?.unwrap_or_default().split('|');
-    Ok(NamedEntity {
-        id: record.optional(ID)?.unwrap_or(name).to_owned(),
-        kind: record.optional(KIND)?.map(str::to_owned),
-        names: [name].into_iter().chain(aliases).filter_map(unless_blank).collect(),
-    })
+    NamedEntity::from_row(name, record.optional(ID)?, record.optional(KIND)?, aliases)
 }
 
-fn merge(rows: impl Iterator<Item = (Origin, Result<NamedEntity>)>) -> Result<Vec<NamedEntity>> {
+/// Makes one entity of the rows that share an id. An error starts with its row's place.
+pub(crate) fn merge_names(
+    rows: impl Iterator<Item = (impl Display, Result<NamedEntity>)>,
+) -> Result<Vec<NamedEntity>> {
     let (mut entities, mut positions) = (Vec::new(), HashMap::new());
     for (origin, row) in rows {
         let row = row.map_err(|error| error.within(&origin))?;
@@ -78,6 +81,21 @@ fn merge(rows: impl Iterator<Item = (Origin, Result<NamedEntity>)>) -> Result<Ve
 }
 
 impl NamedEntity {
+    /// One row of a name list. Each cell is trimmed, and a blank one counts as missing.
+    pub(crate) fn from_row<'a>(
+        name: &str,
+        id: Option<&str>,
+        kind: Option<&str>,
+        aliases: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self> {
+        let name = unless_blank(name).ok_or_else(|| error!(InvalidInput, "its name is blank"))?;
+        Ok(Self {
+            id: id.and_then(unless_blank).unwrap_or_else(|| name.clone()),
+            kind: kind.and_then(unless_blank),
+            names: [name].into_iter().chain(aliases.into_iter().filter_map(unless_blank)).collect(),
+        })
+    }
+
     fn absorb(&mut self, Self { id, kind, names }: Self) -> Result<()> {
         if let Some(kind) = kind {
             let earlier = self.kind.get_or_insert_with(|| kind.clone());

@@ -91,13 +91,8 @@ impl Model {
         })
     }
 
-    /// Fuses and scores each bag of vectors. A model trained on single sentences refuses.
+    /// Scores each bag of vectors as [`score`](Self::score) does the sentences that they came from.
     pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
-        ensure!(
-            self.manifest.fusion.is_some(),
-            Unsupported,
-            "this model was trained without bags, so it cannot fuse vectors"
-        );
         let width = self.width();
         self.with_backend(|backend| {
             let mut predictions = Vec::with_capacity(bags.len());

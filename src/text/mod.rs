@@ -13,6 +13,7 @@ mod prediction;
 mod schema;
 mod script;
 mod span;
+mod units;
 
 pub use boundaries::MAX_SENTENCE_BYTES;
 pub(crate) use boundaries::{BLOCK_BYTES, block_ends, sentence_ends};
@@ -31,3 +32,4 @@ pub use schema::{Schema, TypePair};
 pub(crate) use schema::{Signature, canonical_type, types_agree};
 pub(crate) use script::{is_unspaced, is_word_part};
 pub use span::Span;
+pub use units::OffsetUnit;

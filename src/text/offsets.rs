@@ -48,6 +48,12 @@ impl OffsetMap {
         ensure!(span.start < span.end, InvalidInput, "span {range:?} covers no text");
         Ok(span)
     }
+
+    /// The inverse of [`span`](Self::span).
+    pub(super) fn range(&self, span: Span) -> Range<usize> {
+        let unit = |byte| self.starts.partition_point(|&start| start <= byte) - 1;
+        unit(span.start)..unit(span.end + self.gap)
+    }
 }
 
 #[cfg(test)]

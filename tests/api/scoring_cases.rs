@@ -80,7 +80,7 @@ fn a_shuffled_bag_or_one_with_repeats_scores_the_same() {
 }
 
 #[test]
-fn a_model_trained_without_bags_takes_the_maximum_and_refuses_to_fuse() {
+fn a_model_trained_without_bags_takes_the_maximum_of_sentences_or_of_their_vectors() {
     let (model, bag) = (model(Shape { leaves: None, ..Shape::default() }), sentences(9));
     let alone: Vec<_> =
         bag.iter().map(|sentence| score(&model, sentence.as_ref()).scores).collect();
@@ -90,8 +90,10 @@ fn a_model_trained_without_bags_takes_the_maximum_and_refuses_to_fuse() {
     assert_eq!(prediction.scores, highest);
     assert!(prediction.evidence.merges.is_empty() && !prediction.evidence.reduced());
 
-    let vectors = VectorBag { values: &[1.0; 64], keys: None };
-    assert_eq!(model.fuse(&[vectors], &Cancel::new()).unwrap_err().kind(), ErrorKind::Unsupported);
+    let vectors = model.encode(&bag, &Cancel::new()).unwrap().into_iter().map(Result::unwrap);
+    let values: Vec<f32> = vectors.flat_map(|vector| vector.values).collect();
+    let fused = model.fuse(&[VectorBag { values: &values, keys: None }], &Cancel::new());
+    assert_eq!(fused.unwrap().remove(0).unwrap().scores, prediction.scores);
 }
 
 #[test]
