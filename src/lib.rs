@@ -14,12 +14,14 @@
 //! # Ok::<(), relata::Error>(())
 //! ```
 
+#[macro_use]
 mod backend;
 mod engine;
 mod error;
 pub mod extract;
 mod ffi;
 pub mod formats;
+mod heads;
 pub mod index;
 pub mod metrics;
 pub mod model;
@@ -28,11 +30,10 @@ pub mod runtime;
 pub mod text;
 pub mod train;
 
-pub use backend::{
-    Aggregator, Architecture, Classifier, Device, Fusion, Placement, Pooling, cuda_devices,
-};
+pub use backend::{Device, EncoderSpec, Placement, cuda_devices};
 pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag};
 pub use error::{Error, ErrorKind, Result};
+pub use heads::hfmre::{Aggregator, Classifier, Fusion, Pooling};
 pub use model::Model;
 pub use runtime::Cancel;
 pub use text::{Entity, Instance, Labels, Prediction, Span};

@@ -2,28 +2,12 @@
 
 use std::ops::Range;
 
-use crate::text::Merge;
-
 /// One tokenised sentence. Its ids and its length are within the network's tables.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Sentence {
     pub ids: Vec<u32>,
-    /// The positions of the tokens whose states are joined into its vector:
-    /// [`Pooling::states`](super::Pooling::states) of them.
+    /// The positions of the tokens whose states the head reads, with [`Keep::Pooled`].
     pub pooled: Vec<usize>,
-}
-
-/// The scores of one bag of `n` sentences.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct BagScores {
-    /// A probability for each label: the root's, or without fusion the highest of any sentence.
-    pub fused: Vec<f32>,
-    /// `n` rows of a probability for each label: every sentence alone.
-    pub sentences: Vec<f32>,
-    /// Each sentence's weight within the whole bag (equation 3).
-    pub weights: Vec<f32>,
-    /// The tree. Sentence `i` is node `i`, and merge `j` makes node `n + j`. Empty without fusion.
-    pub merges: Vec<Merge>,
 }
 
 /// Consecutive runs of `items`, each of at most `budget` in size, or else of one item.
@@ -75,7 +59,7 @@ pub(crate) struct Packed {
     pub positions: Vec<usize>,
     /// Every token attends.
     pub extents: Vec<Extent>,
-    /// The rows that make the sentences' vectors.
+    /// The rows that the head reads.
     pub pooled: Vec<usize>,
     /// Only those rows attend, which is all the last layer needs.
     pub pooled_extents: Vec<Extent>,

@@ -3,9 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::cpu::{self, CpuHead};
-use super::split::Split;
-use super::{Backend, Network, cuda};
+use super::encoder::{Encoder, Network};
+use super::{cpu, cuda};
 use crate::error::{Error, ErrorKind, Result, error};
 
 /// Where to run a model.
@@ -29,20 +28,26 @@ pub struct Placement {
     pub reason: String,
 }
 
-/// `int8` applies if the CPU is chosen.
+/// Loads an encoder for a head that runs on the CPU. `int8` applies if the CPU is chosen.
 pub(crate) fn open(
     device: Device,
     int8: bool,
     network: Network,
-) -> Result<(Box<dyn Backend>, Placement)> {
+) -> Result<(Box<dyn Encoder>, Placement)> {
+    place(device, network, cuda::open, |network| cpu::open(network, int8))
+}
+
+/// Loads `model` in the way that `device` calls for. `on_gpu` takes an ordinal, and also gives the
+/// card's description.
+pub(crate) fn place<M, T>(
+    device: Device,
+    model: M,
+    on_gpu: impl Fn(usize, &M) -> Result<(T, String)>,
+    on_cpu: impl FnOnce(M) -> T,
+) -> Result<(T, Placement)> {
     let on_cuda = |ordinal| -> Result<_> {
-        let (mut backend, reason) = cuda::open(ordinal, &network)?;
-        if !network.is_hfmre() {
-            let Network { fusion, classifier, ref weights, .. } = network;
-            let head = CpuHead::new(weights.head.clone(), fusion, classifier);
-            backend = Box::new(Split { gpu: backend, head });
-        }
-        Ok((backend, Placement { device: Device::Cuda(ordinal), reason }))
+        let (loaded, reason) = on_gpu(ordinal, &model)?;
+        Ok((loaded, Placement { device: Device::Cuda(ordinal), reason }))
     };
     let reason = match device {
         Device::Cuda(ordinal) => return on_cuda(ordinal),
@@ -53,7 +58,7 @@ pub(crate) fn open(
             Err(cause) => format!("CUDA is off: {cause}"),
         },
     };
-    Ok((cpu::open(network, int8), Placement { device: Device::Cpu, reason }))
+    Ok((on_cpu(model), Placement { device: Device::Cpu, reason }))
 }
 
 impl FromStr for Device {

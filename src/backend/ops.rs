@@ -2,18 +2,12 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Extent, Layer, Linear, Norm, Tensor, Weights};
+use super::batch::Extent;
+use super::weights::{Layer, Linear, Norm, Tensor};
 use crate::error::Result;
 
-/// A parameter's position in [`Weights::list`].
+/// A parameter's position in the list that an [`Ops`] was loaded with.
 pub(crate) type Id = usize;
-
-impl<T> Weights<T> {
-    pub fn ids(&self) -> Weights<Id> {
-        let mut numbers = 0..;
-        self.map(|_| numbers.next().expect("it has no end"))
-    }
-}
 
 /// One of the tensors that training keeps for each parameter.
 #[derive(Clone, Copy)]

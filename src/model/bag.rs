@@ -6,8 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Marker;
 use super::marking::Marked;
-use crate::backend::{BagScores, Sentence};
+use crate::backend::Sentence;
 use crate::error::{Result, ensure};
+use crate::heads::hfmre::BagScores;
 use crate::text::{
     EngineKind, Evidence, Instance, Labels, Merge, Place, Prediction, SentenceEvidence,
 };

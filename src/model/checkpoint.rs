@@ -11,8 +11,9 @@ use tempfile::TempDir;
 use super::tensors::{self, TensorFile};
 use super::vocabulary::Vocabulary;
 use super::{Manifest, layout};
-use crate::backend::{Tensor, Weights};
+use crate::backend::Tensor;
 use crate::error::{Error, Result, ensure, error};
+use crate::heads::hfmre::Weights;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
@@ -62,7 +63,7 @@ impl Destination {
     pub fn write(&self, Checkpoint { manifest, vocabulary, weights }: &Checkpoint) -> Result<()> {
         let staging = self.staging()?;
         for (name, bytes) in [
-            (WEIGHTS, tensors::to_bytes(&layout(manifest), weights)),
+            (WEIGHTS, tensors::to_bytes(&layout(manifest).list(), &weights.list())),
             (Vocabulary::FILE, vocabulary.to_json()?.into_bytes()),
             (MANIFEST, manifest.to_json().into_bytes()),
         ] {

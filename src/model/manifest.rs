@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::files::{damaged, read_json};
-use crate::backend::{Architecture, Classifier, Fusion, Pooling, is_default};
+use crate::backend::EncoderSpec;
 use crate::error::{Result, ensure};
+use crate::heads::hfmre::{Classifier, Fusion, Pooling, Settings, is_default};
 use crate::metrics::Thresholds;
 use crate::text::{Labels, Schema};
 
@@ -19,9 +20,6 @@ const FORMAT: &str = "relata-model";
 /// The six markers, and a token for each entity.
 const MIN_WINDOW: usize = 8;
 
-/// Three times BERT-large's. A sparse file can seem to hold any number.
-const MAX_WEIGHTS: usize = 1_000_000_000;
-
 /// A model's settings, as stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +30,7 @@ pub struct Manifest {
     /// The one that means "no relation".
     pub negative: Option<String>,
     /// The encoder's size.
-    pub encoder: Architecture,
+    pub encoder: EncoderSpec,
     /// The tokens put around the text and its entities.
     pub markers: Markers,
     /// The most tokens of a sentence, markers included.
@@ -122,13 +120,17 @@ impl Manifest {
         serde_json::to_string_pretty(&versioned).expect("plain data") + "\n"
     }
 
+    pub(crate) fn head(&self) -> Settings {
+        Settings { pooling: self.pooling, fusion: self.fusion, classifier: self.classifier }
+    }
+
     pub(crate) fn label_set(&self) -> Result<Labels> {
         Labels::new(self.labels.clone(), self.negative.as_deref())
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         let Self { encoder, markers, window, .. } = self;
-        check_architecture(encoder)?;
+        encoder.check()?;
         self.label_set()?;
         ensure!(
             (MIN_WINDOW..=encoder.positions).contains(window),
@@ -145,32 +147,4 @@ impl Manifest {
         }
         self.fusion.map_or(Ok(()), Fusion::check)
     }
-}
-
-pub(super) fn check_architecture(encoder: &Architecture) -> Result<()> {
-    let Architecture { hidden, heads, epsilon, .. } = *encoder;
-    for (name, size, limit) in [
-        ("vocab_size", encoder.vocabulary, 1 << 24),
-        ("hidden_size", hidden, 1 << 14),
-        ("num_hidden_layers", encoder.layers, 1 << 8),
-        ("num_attention_heads", heads, 1 << 10),
-        ("intermediate_size", encoder.intermediate, 1 << 16),
-        ("max_position_embeddings", encoder.positions, 1 << 13),
-        ("type_vocab_size", encoder.token_types, 1 << 10),
-    ] {
-        ensure!(
-            (1..=limit).contains(&size),
-            Unsupported,
-            "{name} is {size}; it must be 1 to {limit}"
-        );
-    }
-    let rows = encoder.vocabulary + encoder.layers * (4 * hidden + 2 * encoder.intermediate);
-    ensure!(rows * hidden <= MAX_WEIGHTS, Limit, "the encoder has over {MAX_WEIGHTS} weights");
-    ensure!(
-        hidden % heads == 0,
-        Damaged,
-        "{heads} attention heads do not divide hidden_size {hidden}"
-    );
-    ensure!((0.0..1.0).contains(&epsilon), Damaged, "layer_norm_eps is {epsilon}");
-    Ok(())
 }

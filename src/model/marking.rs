@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::vocabulary::Vocabulary;
 use super::{Manifest, Markers};
-use crate::backend::{Pooling, Sentence};
+use crate::backend::Sentence;
 use crate::error::{Result, ensure};
+use crate::heads::hfmre::Pooling;
 use crate::text::{Instance, check_bag};
 
 /// Text further than this many bytes a token from an entity cannot reach the window, so it is not

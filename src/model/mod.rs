@@ -10,13 +10,15 @@ mod pretrained;
 mod recognizer;
 mod scoring;
 mod tensors;
+#[doc(hidden)]
+pub mod test_hooks;
 mod tokenizer_file;
 mod vectors;
 mod vocabulary;
 
 pub(crate) use bag::{TokenBag, order_key};
 pub(crate) use checkpoint::{Checkpoint, Destination, MANIFEST, WEIGHTS};
-pub(crate) use layout::{Slot, layout};
+pub(crate) use layout::{encoder_layout, layout};
 pub use manifest::{FORMAT_VERSION, Manifest, Markers, Training};
 pub(crate) use marking::Marker;
 pub(crate) use pretrained::Pretrained;

@@ -6,17 +6,16 @@ use serde_json::Value;
 
 use super::checkpoint::WEIGHTS;
 use super::files::{damaged, read_json};
-use super::layout::{Slot, encoder_layout, linear};
-use super::manifest::check_architecture;
+use super::layout::encoder_layout;
 use super::tensors::TensorFile;
 use super::vocabulary::Vocabulary;
-use crate::backend::{Architecture, Encoder, Linear, Tensor};
+use crate::backend::{EncoderSpec, EncoderWeights, Linear, Slot, Tensor};
 use crate::error::{Result, ensure};
 
 pub(crate) struct Pretrained {
-    pub architecture: Architecture,
+    pub spec: EncoderSpec,
     pub vocabulary: Vocabulary,
-    pub encoder: Encoder<Tensor>,
+    pub encoder: EncoderWeights<Tensor>,
     /// BERT's own layer over `[CLS]`, if the checkpoint kept it.
     pub pooler: Option<Linear<Tensor>>,
 }
@@ -24,8 +23,7 @@ pub(crate) struct Pretrained {
 impl Pretrained {
     pub fn read(folder: &Path) -> Result<Self> {
         let config = folder.join("config.json");
-        let architecture =
-            architecture(read_json(&config)?).map_err(|error| error.within(config.display()))?;
+        let spec = spec(read_json(&config)?).map_err(|error| error.within(config.display()))?;
         ensure!(
             folder.join(WEIGHTS).exists(),
             Unsupported,
@@ -33,13 +31,13 @@ impl Pretrained {
             folder.display()
         );
         let file = TensorFile::open(&folder.join(WEIGHTS))?;
-        let pooler = linear("bert.pooler.dense", architecture.hidden, architecture.hidden);
+        let pooler = Slot::linear("bert.pooler.dense", spec.hidden, spec.hidden);
         let (encoder, pooler) = file.read_all(|mut read| {
-            let encoder = encoder_layout(&architecture).map(&mut read);
+            let encoder = encoder_layout(&spec).map(&mut read);
             (encoder, file.has(&pooler.weight).then(|| pooler.map(&mut read)))
         })?;
-        let vocabulary = Vocabulary::read(folder, architecture.vocabulary)?;
-        Ok(Self { architecture, vocabulary, encoder, pooler })
+        let vocabulary = Vocabulary::read(folder, spec.vocabulary)?;
+        Ok(Self { spec, vocabulary, encoder, pooler })
     }
 
     /// A layer that the checkpoint has on top of BERT.
@@ -48,7 +46,7 @@ impl Pretrained {
     }
 }
 
-fn architecture(config: Value) -> Result<Architecture> {
+fn spec(config: Value) -> Result<EncoderSpec> {
     for (key, supported) in [
         ("model_type", Value::from("bert")),
         ("hidden_act", "gelu".into()),
@@ -62,7 +60,7 @@ fn architecture(config: Value) -> Result<Architecture> {
             "{key} is {value}; only {supported} is supported"
         );
     }
-    let architecture = serde_json::from_value(config).map_err(damaged)?;
-    check_architecture(&architecture)?;
-    Ok(architecture)
+    let spec: EncoderSpec = serde_json::from_value(config).map_err(damaged)?;
+    spec.check()?;
+    Ok(spec)
 }

@@ -7,12 +7,10 @@ use rayon::prelude::*;
 
 use super::Pretrained;
 use super::files::read_json;
-use super::layout::linear;
 use super::vocabulary::{Piece, Vocabulary};
-use crate::backend::{
-    self, Backend, Device, Head, Linear, Network, Sentence, Tensor, Weights, split_by_size,
-};
+use crate::backend::{self, Device, Encoder, Keep, Network, Sentence, split_by_size};
 use crate::error::{Result, ensure, error};
+use crate::heads::tagger::Tagger;
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Composed, EntityMention, Prediction, Span};
 
@@ -22,13 +20,13 @@ const BATCH_TOKENS: usize = 8192;
 /// Finds entities as the `transformers` pipeline does with `aggregation_strategy="first"`: a word
 /// takes the tag of its first piece.
 pub struct Recognizer {
-    backend: ProcessBound<Box<dyn Backend>>,
+    encoder: ProcessBound<Box<dyn Encoder>>,
     vocabulary: Vocabulary,
     /// `[CLS]` and `[SEP]`.
     frame: [u32; 2],
     /// The most pieces between them.
     window: usize,
-    classifier: Linear<Tensor>,
+    tagger: Tagger,
     tags: Vec<Tag>,
 }
 
@@ -49,33 +47,18 @@ impl Recognizer {
     pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
         let folder = folder.as_ref();
         on_pool(|| {
-            let Pretrained { architecture, vocabulary, encoder, .. } = Pretrained::read(folder)?;
-            let (tags, hidden) = (read_tags(&folder.join("config.json"))?, architecture.hidden);
-            let classifier =
-                Pretrained::read_layer(folder, &linear("classifier", tags.len(), hidden))?;
-            ensure!(architecture.positions > 2, Unsupported, "the encoder has no room for text");
-            // Only the hidden states are wanted, so the relation head is blank.
-            let blank = |outputs| Linear {
-                weight: Tensor::zeros(outputs, hidden),
-                bias: Tensor::zeros(1, outputs),
-            };
-            let weights = Weights {
-                encoder,
-                head: Head { project: blank(hidden), merge: None, queries: blank(1) },
-            };
-            let network = Network {
-                architecture,
-                max_tokens: BATCH_TOKENS.max(architecture.positions),
-                fusion: None,
-                classifier: Default::default(),
-                weights,
-            };
+            let Pretrained { spec, vocabulary, encoder, .. } = Pretrained::read(folder)?;
+            let (tags, hidden) = (read_tags(&folder.join("config.json"))?, spec.hidden);
+            let classifier = Pretrained::read_layer(folder, &Tagger::layout(tags.len(), hidden))?;
+            ensure!(spec.positions > 2, Unsupported, "the encoder has no room for text");
+            let max_tokens = BATCH_TOKENS.max(spec.positions);
+            let network = Network { spec, max_tokens, weights: encoder };
             Ok(Self {
                 frame: vocabulary.frame()?,
-                backend: ProcessBound::new(backend::open(device, false, network)?.0),
-                window: architecture.positions - 2,
+                encoder: ProcessBound::new(backend::open(device, false, network)?.0),
+                window: spec.positions - 2,
                 vocabulary,
-                classifier,
+                tagger: Tagger::new(classifier),
                 tags,
             })
         })
@@ -83,7 +66,7 @@ impl Recognizer {
 
     /// The entities of each text, with their types.
     pub fn find(&self, texts: &[&str], cancel: &Cancel) -> Result<Vec<Vec<EntityMention>>> {
-        let backend = self.backend.get()?;
+        let encoder = self.encoder.get()?;
         on_pool(|| {
             let windows: Vec<_> = texts
                 .par_iter()
@@ -94,9 +77,9 @@ impl Recognizer {
             let mut words = vec![Vec::new(); texts.len()];
             for batch in split_by_size(&windows, BATCH_TOKENS, |window| window.pieces.len()) {
                 let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
-                let states = backend.hidden_states(&sentences, cancel)?;
-                super::bag::check_finite(&states)?;
-                let mut rows = states.chunks(self.classifier.weight.columns);
+                let logits = self.tagger.logits(&encoder.states(&sentences, Keep::All, cancel)?);
+                super::bag::check_finite(&logits.values)?;
+                let mut rows = logits.values.chunks(logits.columns);
                 for window in batch {
                     let rows: Vec<_> = rows.by_ref().take(window.pieces.len() + 2).collect();
                     words[window.text].extend(self.tag_words(&window.pieces, &rows[1..]));
@@ -123,28 +106,19 @@ impl Recognizer {
         let ids = window.pieces.iter().map(|piece| piece.id);
         Sentence {
             ids: [self.frame[0]].into_iter().chain(ids).chain([self.frame[1]]).collect(),
-            pooled: vec![0],
+            pooled: Vec::new(),
         }
     }
 
     /// Each word's span and tag.
-    fn tag_words(&self, pieces: &[Piece], states: &[&[f32]]) -> Vec<(Span, &Tag)> {
+    fn tag_words(&self, pieces: &[Piece], logits: &[&[f32]]) -> Vec<(Span, &Tag)> {
         let mut first = 0;
         let tagged = |word: &[Piece]| {
-            let tag = self.tag(states[first]);
+            let tag = &self.tags[Prediction::highest(logits[first]).expect("there are tags")];
             first += word.len();
             (Span { start: word[0].span.start, end: word[word.len() - 1].span.end }, tag)
         };
         pieces.chunk_by(|a, b| a.word == b.word).map(tagged).collect()
-    }
-
-    fn tag(&self, state: &[f32]) -> &Tag {
-        let Linear { weight, bias } = &self.classifier;
-        let logit = |tag| {
-            bias.values[tag] + weight.row(tag).iter().zip(state).map(|(a, b)| a * b).sum::<f32>()
-        };
-        let logits: Vec<_> = (0..self.tags.len()).map(logit).collect();
-        &self.tags[Prediction::highest(&logits).expect("there are tags")]
     }
 }
 

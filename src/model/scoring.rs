@@ -7,10 +7,9 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::{Checkpoint, Manifest, Marker, TokenBag};
-use crate::backend::{
-    self, Backend, BagScores, Device, Network, Placement, Sentence, split_by_size,
-};
+use crate::backend::{Device, Network, Placement, split_by_size};
 use crate::error::{Result, answer_valid, ensure};
+use crate::heads::hfmre::{self, BagScores, Scorer, Weights};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Instance, Labels, Prediction};
 
@@ -25,7 +24,7 @@ pub struct Model {
     pub(super) manifest: Manifest,
     pub(super) labels: Arc<Labels>,
     pub(super) marker: Marker,
-    backend: ProcessBound<Box<dyn Backend>>,
+    backend: ProcessBound<Box<dyn Scorer>>,
     placement: Placement,
 }
 
@@ -66,10 +65,9 @@ impl Model {
         int8: bool,
         max_tokens: usize,
     ) -> Result<Self> {
-        let Checkpoint { manifest, vocabulary, weights } = checkpoint;
-        let Manifest { encoder: architecture, fusion, classifier, .. } = manifest;
-        let network = Network { architecture, max_tokens, fusion, classifier, weights };
-        let (backend, placement) = backend::open(device, int8, network)?;
+        let Checkpoint { manifest, vocabulary, weights: Weights { encoder, head } } = checkpoint;
+        let network = Network { spec: manifest.encoder, max_tokens, weights: encoder };
+        let (backend, placement) = hfmre::open(device, int8, (network, head), manifest.head())?;
         Ok(Self {
             labels: Arc::new(manifest.label_set()?),
             marker: Marker::new(vocabulary, &manifest),
@@ -142,42 +140,10 @@ impl Model {
         backend.fuse(&members.concat(), &sizes, cancel)
     }
 
-    /// The token ids that the encoder sees for `instance`, markers included.
-    pub fn tokens(&self, instance: &Instance) -> Result<Vec<u32>> {
-        self.with_backend(|_| Ok(self.marker.mark(instance)?.sentence.ids))
-    }
-
-    /// The encoder's last layer for sequences of token ids: [`width`](Self::width) floats for each
-    /// token in turn. It is there to compare the encoder with another implementation.
-    pub fn hidden_states(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let encoder = &self.manifest.encoder;
-        for ids in sequences {
-            let fits = (1..=encoder.positions).contains(&ids.len());
-            ensure!(
-                fits,
-                InvalidInput,
-                "{} tokens; a sequence has 1 to {}",
-                ids.len(),
-                encoder.positions
-            );
-            let known = ids.iter().all(|&id| (id as usize) < encoder.vocabulary);
-            ensure!(known, InvalidInput, "a token id is past the vocabulary");
-        }
-        if sequences.is_empty() {
-            return Ok(Vec::new());
-        }
-        let pooled = vec![0; self.manifest.pooling.states()];
-        let sentences: Vec<_> = sequences
-            .iter()
-            .map(|ids| Sentence { ids: ids.clone(), pooled: pooled.clone() })
-            .collect();
-        self.with_backend(|backend| backend.hidden_states(&sentences, &Cancel::new()))
-    }
-
     /// Model work runs only on the pool, which spares the caller's stack.
     pub(super) fn with_backend<T: Send>(
         &self,
-        work: impl FnOnce(&dyn Backend) -> Result<T> + Send,
+        work: impl FnOnce(&dyn Scorer) -> Result<T> + Send,
     ) -> Result<T> {
         let backend = self.backend.get()?;
         on_pool(|| work(backend.as_ref()))

@@ -13,9 +13,8 @@ use bytemuck::Pod;
 use half::{bf16, f16};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView, View};
 
-use super::Slot;
 use super::files::{self, damaged};
-use crate::backend::{Tensor, Weights};
+use crate::backend::{Slot, Tensor};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 
 const _: () = assert!(cfg!(target_endian = "little"), "tensors are read as they lie in the file");
@@ -132,8 +131,8 @@ fn io(cause: std::io::Error) -> Error {
     Error::new(ErrorKind::Io, cause)
 }
 
-pub(super) fn to_bytes(layout: &Weights<Slot>, weights: &Weights<Tensor>) -> Vec<u8> {
-    let views = layout.list().into_iter().zip(weights.list()).map(|(slot, tensor)| {
+pub(super) fn to_bytes(layout: &[&Slot], weights: &[&Tensor]) -> Vec<u8> {
+    let views = layout.iter().zip(weights).map(|(slot, tensor)| {
         let view =
             TensorView::new(Dtype::F32, slot.shape.clone(), bytemuck::cast_slice(&tensor.values));
         (&slot.name, view.expect("the weights follow the layout"))

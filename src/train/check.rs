@@ -3,16 +3,15 @@
 //! A small fixed network takes two updates and then a pass, on the CPU and on the GPU. That reaches
 //! every kernel that the model can use, through the code that the model will use.
 
-use super::loss::Objective;
-use super::pass::{Pass, Sample};
 use crate::backend::cpu::CpuOps;
-use crate::backend::cuda::{OpenGpu, random_weights};
+use crate::backend::cuda::{OpenGpu, TrainingGpu, check_spec};
 use crate::backend::{
-    AdamStep, Architecture, Classifier, Dropout, Fusion, Ops, Pooling, Role, Sentence, Tensor,
-    Weights,
+    AdamStep, Device, Dropout, EncoderSpec, Ops, RandomWeights, Role, Sentence, Tensor,
 };
 use crate::error::{Result, ensure};
-use crate::model::{Manifest, layout};
+use crate::heads::hfmre::{self, Fusion, Head, Objective, Sample, Settings, Weights};
+use crate::model::encoder_layout;
+use crate::runtime::on_pool;
 
 const HIDDEN: usize = 128;
 const INTERMEDIATE: usize = 512;
@@ -39,9 +38,19 @@ const UPDATE: AdamStep = AdamStep {
 const UPDATE_TOLERANCE: f64 = 1e-4;
 const GRADIENT_TOLERANCE: f64 = 0.06;
 
+/// The GPU that `device` names, if any, once it has shown that it gets a step of such an encoder right.
+pub(super) fn checked_gpu(device: Device, encoder: &EncoderSpec) -> Result<Option<TrainingGpu>> {
+    let Device::Cuda(ordinal) = device else { return Ok(None) };
+    check_spec(encoder)?;
+    let gpu = TrainingGpu::open(ordinal)?;
+    let known = on_pool(|| KnownStep::new(encoder))?;
+    gpu.run(|gpu| known.verify(gpu))?;
+    Ok(Some(gpu))
+}
+
 /// The CPU's answers, with their question.
-pub(super) struct KnownStep {
-    manifest: Manifest,
+struct KnownStep {
+    spec: EncoderSpec,
     weights: Weights<Tensor>,
     known: Outcome,
 }
@@ -54,33 +63,34 @@ struct Outcome {
 
 impl KnownStep {
     /// For the head size of `model`.
-    pub fn new(model: &Manifest) -> Result<Self> {
-        let encoder = Architecture {
+    fn new(model: &EncoderSpec) -> Result<Self> {
+        let spec = EncoderSpec {
             vocabulary: WORDS,
             hidden: HIDDEN,
             layers: 2,
-            heads: HIDDEN / (model.encoder.hidden / model.encoder.heads),
+            heads: HIDDEN / (model.hidden / model.heads),
             intermediate: INTERMEDIATE,
             positions: BAGS.concat().into_iter().fold(0, usize::max),
             token_types: 1,
-            epsilon: 1e-12,
+            ..*model
         };
-        let manifest = Manifest {
-            encoder,
-            pooling: Pooling::Entities,
-            fusion: Some(Fusion::default()),
-            classifier: Classifier::Queries,
-            ..model.clone()
+        let mut random = RandomWeights::new();
+        let weights = Weights {
+            encoder: random.encoder(&spec),
+            head: Head::random(HIDDEN, LABELS, &mut random),
         };
-        let weights = random_weights(&encoder, LABELS);
-        let known = step(CpuOps::new(&weights), &manifest, &weights)?;
-        Ok(Self { manifest, weights, known })
+        let known = step(CpuOps::new(&weights.list()), spec, &weights)?;
+        Ok(Self { spec, weights, known })
     }
 
-    pub fn verify(&self, gpu: &OpenGpu) -> Result<()> {
-        let ops = gpu.load_as_if(MULTIPROCESSORS, &self.weights)?;
-        let (got, known) = (step(ops, &self.manifest, &self.weights)?, &self.known);
-        for (id, slot) in layout(&self.manifest).list().into_iter().enumerate() {
+    fn verify(&self, gpu: &OpenGpu) -> Result<()> {
+        let ops = gpu.load_as_if(MULTIPROCESSORS, &self.weights.list())?;
+        let (got, known) = (step(ops, self.spec, &self.weights)?, &self.known);
+        let layout = Weights {
+            encoder: encoder_layout(&self.spec),
+            head: Head::layout(HIDDEN, LABELS, settings()),
+        };
+        for (id, slot) in layout.list().into_iter().enumerate() {
             let error = relative_error(&got.updated[id], &known.updated[id], 0.0);
             passes(&format!("update of {}", slot.name), error <= UPDATE_TOLERANCE)?;
             // A key's bias has no true gradient, only rounding, so it is measured against the whole.
@@ -94,7 +104,12 @@ impl KnownStep {
     }
 }
 
-fn step(mut ops: impl Ops, manifest: &Manifest, weights: &Weights<Tensor>) -> Result<Outcome> {
+/// The head whose pass takes every operation.
+fn settings() -> Settings {
+    Settings { fusion: Some(Fusion::default()), ..Settings::default() }
+}
+
+fn step(mut ops: impl Ops, spec: EncoderSpec, weights: &Weights<Tensor>) -> Result<Outcome> {
     let tensors = weights.list();
     // The second update depends on the moments that the first one stored.
     for _ in 0..2 {
@@ -115,7 +130,7 @@ fn step(mut ops: impl Ops, manifest: &Manifest, weights: &Weights<Tensor>) -> Re
     let bags: Vec<_> = BAGS.into_iter().enumerate().map(bag).collect();
     let dropout = Dropout { rate: 0.1, seed: 1 };
     let objective = Objective { scale: 1.0, untaught: &[] };
-    Pass { ops: &mut ops, manifest }.accumulate(&weights.ids(), &bags, dropout, objective)?;
+    hfmre::accumulate(&mut ops, (spec, settings(), &weights.ids()), &bags, dropout, objective)?;
 
     let all = |role| (0..tensors.len()).map(|id| ops.read(role, id)).collect::<Result<_>>();
     Ok(Outcome {

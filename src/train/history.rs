@@ -30,10 +30,10 @@ pub(super) struct Validated {
 }
 
 impl History {
-    /// `loss` is the mean of a step's `bags`, for a model of so many `labels`.
-    pub fn add_step(&mut self, loss: f64, bags: usize, labels: usize) {
+    /// `loss` is the mean of a step's `bags`, where guessing would give `of_guessing`.
+    pub fn add_step(&mut self, loss: f64, bags: usize, of_guessing: f64) {
         if self.steps == 0 {
-            (self.start_loss, self.recent_loss) = (loss.max((labels as f64).ln() + 1.0), loss);
+            (self.start_loss, self.recent_loss) = (loss.max(of_guessing), loss);
         }
         self.steps += 1;
         self.epoch_loss += loss * bags as f64;
@@ -83,9 +83,9 @@ mod tests {
     #[test]
     fn one_bad_step_is_no_divergence_but_a_run_of_them_is() {
         let mut history = History::default();
-        [2.0, 1.0, 30.0].into_iter().for_each(|loss| history.add_step(loss, 16, 5));
+        [2.0, 1.0, 30.0].into_iter().for_each(|loss| history.add_step(loss, 16, 2.6));
         assert!(!history.is_sound() && !history.has_diverged());
-        [30.0; 3].into_iter().for_each(|loss| history.add_step(loss, 16, 5));
+        [30.0; 3].into_iter().for_each(|loss| history.add_step(loss, 16, 2.6));
         assert!(history.has_diverged());
     }
 }

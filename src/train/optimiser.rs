@@ -1,8 +1,7 @@
 //! AdamW with clipping, a linear warm-up and a linear decay.
 
 use super::plan::Plan;
-use crate::backend::{AdamStep, Head};
-use crate::model::{Manifest, layout};
+use crate::backend::{AdamStep, Id, Slot};
 
 const BETAS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-8;
@@ -10,7 +9,7 @@ const WEIGHT_DECAY: f32 = 0.01;
 const MAX_GRADIENT_NORM: f64 = 1.0;
 const WARM_UP_SHARE: f32 = 0.1;
 
-/// The projection and the queries start from nothing, so they learn faster than the rest.
+/// A fresh parameter starts from nothing, so it learns faster than the rest.
 const FRESH_RATE: f32 = 1e-3;
 
 pub(super) struct Optimiser {
@@ -25,12 +24,8 @@ struct Setting {
 }
 
 impl Optimiser {
-    pub fn new(manifest: &Manifest, &Plan { rate, steps, is_further, .. }: &Plan) -> Self {
-        let layout = layout(manifest);
-        let Head { project, queries, .. } = layout.ids().head;
-        let fresh = [queries.weight, queries.bias, project.weight, project.bias];
-        let fresh = if is_further { &fresh[..2] } else { &fresh };
-        let settings = layout.list().into_iter().enumerate().map(|(id, slot)| Setting {
+    pub fn new(layout: &[&Slot], fresh: &[Id], &Plan { rate, steps, .. }: &Plan) -> Self {
+        let settings = layout.iter().enumerate().map(|(id, slot)| Setting {
             peak_rate: if fresh.contains(&id) { FRESH_RATE.max(rate) } else { rate },
             decay: if slot.shape.len() == 2 { WEIGHT_DECAY } else { 0.0 },
         });

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::backend::{Architecture, Classifier, Device, Fusion, Pooling};
+use crate::backend::{Device, EncoderSpec};
 use crate::error::{Result, ensure};
+use crate::heads::hfmre::{Classifier, Fusion, Pooling};
 
 /// Which tokens mark the entities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,7 +100,7 @@ impl TrainOptions {
     }
 
     /// 1.5e-4 for MiniLM-L6, 3.75e-5 for bert-base, 1.4e-5 for bert-large.
-    pub(super) fn rate_for(&self, encoder: &Architecture) -> f32 {
+    pub(super) fn rate_for(&self, encoder: &EncoderSpec) -> f32 {
         self.rate.unwrap_or(
             (1.5e-4 * (384 * 6) as f32 / (encoder.hidden * encoder.layers) as f32).min(5e-4),
         )

@@ -1,61 +1,45 @@
-//! What the options come to, for one model and one dataset.
+//! What the options come to, for one encoder and one amount of data.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::TrainOptions;
-use super::dataset::Dataset;
-use crate::backend::Device;
-use crate::model::Checkpoint;
+use super::options::TrainOptions;
+use crate::backend::{Device, EncoderSpec, Tensor};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Plan {
+    pub examples: usize,
+    pub held_out: usize,
     pub rate: f32,
     pub epochs: usize,
     pub steps_per_epoch: usize,
     pub steps: usize,
-    /// Whether the model has been trained before.
-    pub is_further: bool,
-    /// The model's labels that the data never mentions.
-    pub untaught: Vec<usize>,
-    /// Where the schedule's randomness starts.
-    pub random: Xoshiro256PlusPlus,
 }
 
 impl Plan {
     pub fn new(
-        start: &Checkpoint,
-        dataset: &Dataset,
+        encoder: &EncoderSpec,
+        examples: usize,
+        held_out: usize,
         options: &TrainOptions,
-        random: Xoshiro256PlusPlus,
     ) -> Self {
-        let epochs = options.epochs_for(dataset.training.len());
-        let steps_per_epoch = dataset.training.len().div_ceil(options.batch);
-        Self {
-            rate: options.rate_for(&start.manifest.encoder),
-            epochs,
-            steps_per_epoch,
-            steps: epochs * steps_per_epoch,
-            is_further: options.further,
-            untaught: dataset.untaught(start.manifest.labels.len()),
-            random,
-        }
+        let (rate, epochs) = (options.rate_for(encoder), options.epochs_for(examples));
+        let steps_per_epoch = examples.div_ceil(options.batch);
+        Self { examples, held_out, rate, epochs, steps_per_epoch, steps: epochs * steps_per_epoch }
     }
 
-    /// A hash of everything that decides the trained weights.
-    pub fn identity(&self, start: &Checkpoint, dataset: &Dataset, options: &TrainOptions) -> u128 {
+    /// A hash of everything but the data that decides the trained weights.
+    pub fn identity(&self, options: &TrainOptions, manifest: &str, start: &[&Tensor]) -> Xxh3 {
         let mut hash = Xxh3::new();
         let settings = (self.rate, self.epochs, options.batch, options.dropout, options.seed);
-        hash.update(format!("{settings:?} {}", dataset.validation.len()).as_bytes());
+        hash.update(format!("{settings:?} {}", self.held_out).as_bytes());
         if let Device::Cuda(_) = options.device {
             // A GPU rounds differently, and its larger passes draw other numbers from the seed.
             hash.update(b"cuda");
         }
-        hash.update(start.manifest.to_json().as_bytes());
-        for tensor in start.weights.list() {
+        hash.update(manifest.as_bytes());
+        for tensor in start {
             hash.update(bytemuck::cast_slice(&tensor.values));
         }
-        dataset.add_to(&mut hash);
-        hash.digest128()
+        hash
     }
 }

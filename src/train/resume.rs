@@ -10,11 +10,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::history::History;
-use crate::backend::Tensor;
+use crate::backend::{Slot, Tensor};
 use crate::error::{Error, Result, ensure, error};
-use crate::model::{
-    LazyTensor, MANIFEST, Manifest, Slot, TensorFile, Vocabulary, WEIGHTS, layout, write_tensors,
-};
+use crate::model::{LazyTensor, MANIFEST, TensorFile, Vocabulary, WEIGHTS, write_tensors};
 
 /// Where the next weights file is written.
 const PARTIAL: &str = "partial";
@@ -25,10 +23,13 @@ const PREFIXES: [&str; 4] = ["", "first.", "second.", "best."];
 /// Gives one tensor of a set, by its place in the layout.
 pub(super) type Set<'a> = &'a dyn Fn(usize) -> Result<Tensor>;
 
-pub(super) struct Resume {
+pub(super) struct Resume<'a> {
     pub folder: PathBuf,
     /// A hash of the starting weights, the data and the settings.
     run: String,
+    /// As JSON.
+    manifest: String,
+    vocabulary: &'a Vocabulary,
     slots: Vec<Slot>,
 }
 
@@ -39,10 +40,16 @@ pub(super) struct Saved<'a> {
     slots: &'a [Slot],
 }
 
-impl Resume {
-    pub fn new(out: &Path, run: u128, manifest: &Manifest) -> Self {
-        let slots = layout(manifest).list().into_iter().cloned().collect();
-        Self { folder: out.with_added_extension("checkpoint"), run: format!("{run:032x}"), slots }
+impl<'a> Resume<'a> {
+    pub fn new(
+        out: &Path,
+        run: u128,
+        manifest: String,
+        vocabulary: &'a Vocabulary,
+        layout: &[&Slot],
+    ) -> Self {
+        let (folder, run) = (out.with_added_extension("checkpoint"), format!("{run:032x}"));
+        Self { folder, run, manifest, vocabulary, slots: layout.iter().copied().cloned().collect() }
     }
 
     /// This run's checkpoint, if there is one. Another run's is an error, so that it is not lost.
@@ -65,13 +72,7 @@ impl Resume {
     }
 
     /// `sets` are in the order of [`PREFIXES`], and the last may be missing.
-    pub fn save(
-        &self,
-        manifest: &Manifest,
-        vocabulary: &Vocabulary,
-        history: &History,
-        sets: &[Set],
-    ) -> Result<()> {
+    pub fn save(&self, history: &History, sets: &[Set]) -> Result<()> {
         // The writer cannot be stopped, so after a failure it gets zeros, and its file is not used.
         let failure = &OnceCell::new();
         let or_zeros = move |slot: &Slot, tensor: Result<Tensor>| {
@@ -88,11 +89,11 @@ impl Resume {
         });
         let history = serde_json::to_string(history).expect("plain data");
         let notes = HashMap::from([("run".into(), self.run.clone()), ("history".into(), history)]);
-        let (partial, tokenizer) = (self.folder.join(PARTIAL), vocabulary.to_json()?);
+        let (partial, tokenizer) = (self.folder.join(PARTIAL), self.vocabulary.to_json()?);
         let write = || {
             remove(fs::remove_dir_all(&partial))?;
             fs::create_dir_all(&partial)?;
-            fs::write(partial.join(MANIFEST), manifest.to_json())?;
+            fs::write(partial.join(MANIFEST), &self.manifest)?;
             fs::write(partial.join(Vocabulary::FILE), tokenizer)?;
             write_tensors(&partial.join(WEIGHTS), tensors, notes)?;
             if failure.get().is_some() {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use half::{bf16, f16};
+use relata::model::test_hooks::ModelInternals;
 use relata::{Device, ErrorKind, Model};
 use safetensors::Dtype;
 use serde_json::{Value, json};

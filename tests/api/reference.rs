@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use relata::formats::read_bags;
 use relata::metrics::semeval_f1;
+use relata::model::test_hooks::ModelInternals;
 use relata::model::{Recognizer, VectorBag};
 use relata::text::{Merge, Place};
 use relata::{Cancel, Device, Model};

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use relata::model::test_hooks::ModelInternals;
 use relata::{Cancel, Device, ErrorKind, Instance, Model};
 
 use crate::common::random_model::{RandomModel, Shape, vocabulary};

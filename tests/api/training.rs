@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use relata::model::Manifest;
+use relata::model::test_hooks::ModelInternals;
 use relata::train::{Example, MarkerStyle, Part, Progress, TrainOptions, train};
 use relata::{Cancel, Device, ErrorKind, Instance, Model, Pooling};
 use serde_json::json;

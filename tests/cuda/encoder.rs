@@ -1,5 +1,6 @@
 //! The fp16 encoder: hidden states, sentence vectors, and what it refuses.
 
+use relata::model::test_hooks::ModelInternals;
 use relata::{Cancel, Device, ErrorKind};
 
 use crate::common::random_model::{RandomModel, Shape, vocabulary};

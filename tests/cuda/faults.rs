@@ -3,6 +3,7 @@
 use std::thread;
 
 use cudarc::driver::sys::CUresult;
+use relata::model::test_hooks::ModelInternals;
 use relata::{Cancel, ErrorKind};
 
 use crate::common::random_model::RandomModel;

@@ -1,5 +1,6 @@
 //! The Hopper kernels under emulation. On a GPU, `make test-gpu` runs the other tests with them.
 
+use relata::model::test_hooks::ModelInternals;
 use relata::{ErrorKind, Model};
 
 use crate::common::random_model::{RandomModel, Shape};

@@ -36,23 +36,23 @@ pub(super) fn gelu(values: &mut [f32]) {
     map(values, Gelu {});
 }
 
-pub(super) fn tanh(values: &mut [f32]) {
+pub(crate) fn tanh(values: &mut [f32]) {
     map(values, Tanh {});
 }
 
-pub(super) fn sigmoid(values: &mut [f32]) {
+pub(crate) fn sigmoid(values: &mut [f32]) {
     map(values, Sigmoid {});
 }
 
 /// `sum += scale · term`.
-pub(super) fn add_scaled(sum: &mut [f32], term: &[f32], scale: f32) {
+pub(crate) fn add_scaled(sum: &mut [f32], term: &[f32], scale: f32) {
     vectorized(
         #[inline(always)]
         || sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += scale * term),
     );
 }
 
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     const LANES: usize = 16;
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];

@@ -6,7 +6,7 @@ use super::attention::attend;
 use super::elementwise::{add_scaled, gather};
 use super::norm::layer_norm;
 use crate::backend::{
-    Architecture, Attention, Dropout, Embeddings, Encoder, Keep, Layer, Linear, Norm, Packed,
+    Attention, Dropout, Embeddings, EncoderSpec, EncoderWeights, Keep, Layer, Linear, Norm, Packed,
     Sentence, Tensor,
 };
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::runtime::Cancel;
 const SLICE_WIDTH: usize = 1536;
 
 /// A linear layer at one precision.
-pub(super) trait Dense: Send + Sync {
+pub(crate) trait Dense: Send + Sync {
     fn new(layer: Linear<Tensor>) -> Self;
     fn apply(&self, x: &Tensor) -> Tensor;
     fn apply_gelu(&self, x: &Tensor) -> Tensor;
@@ -26,7 +26,7 @@ pub(super) trait Dense: Send + Sync {
 }
 
 pub(super) struct CpuEncoder<D> {
-    architecture: Architecture,
+    spec: EncoderSpec,
     embeddings: Embeddings<Tensor>,
     layers: Vec<CpuLayer<D>>,
 }
@@ -45,8 +45,8 @@ struct CpuLayer<D> {
 impl<D: Dense> CpuEncoder<D> {
     /// Each matrix is freed as soon as it is repacked, so loading never holds the weights twice.
     pub fn new(
-        architecture: Architecture,
-        Encoder { embeddings, layers }: Encoder<Tensor>,
+        spec: EncoderSpec,
+        EncoderWeights { embeddings, layers }: EncoderWeights<Tensor>,
     ) -> Self {
         let repack = |layer: Layer<Tensor>| CpuLayer {
             query: D::new(layer.query),
@@ -59,7 +59,7 @@ impl<D: Dense> CpuEncoder<D> {
                 .collect(),
             output_norm: layer.output_norm,
         };
-        Self { architecture, embeddings, layers: layers.into_par_iter().map(repack).collect() }
+        Self { spec, embeddings, layers: layers.into_par_iter().map(repack).collect() }
     }
 
     pub fn run(&self, sentences: &[Sentence], keep: Keep, cancel: &Cancel) -> Result<Tensor> {
@@ -85,11 +85,11 @@ impl<D: Dense> CpuEncoder<D> {
     }
 
     fn normalize(&self, x: &mut Tensor, norm: &Norm<Tensor>) {
-        layer_norm(x, &norm.gain, &norm.bias, self.architecture.epsilon);
+        layer_norm(x, &norm.gain, &norm.bias, self.spec.epsilon);
     }
 
     fn transform(&self, layer: &CpuLayer<D>, x: Tensor, packed: &Packed, keep: Keep) -> Tensor {
-        let heads = self.architecture.heads;
+        let heads = self.spec.heads;
         let (keys, values) = rayon::join(|| layer.key.apply(&x), || layer.value.apply(&x));
         let (mut x, extents) = match keep {
             Keep::All => (x, &packed.extents),

@@ -10,7 +10,7 @@ use super::encoder::Dense;
 use crate::backend::{Linear, Tensor};
 
 /// `values` as rows of `columns`.
-pub(super) fn matrix(values: &[f32], columns: usize) -> Matrix<'_> {
+pub(crate) fn matrix(values: &[f32], columns: usize) -> Matrix<'_> {
     Matrix::from_data([values.len() / columns, columns], values)
 }
 
@@ -29,12 +29,12 @@ pub(super) fn biased_product(a: Matrix, b: Matrix, bias: &[f32]) -> Tensor {
 }
 
 /// `out += a · b`.
-pub(super) fn add_product(out: &mut [f32], a: Matrix, b: Matrix) {
+pub(crate) fn add_product(out: &mut [f32], a: Matrix, b: Matrix) {
     ordinary(a, b, |b| accumulate(out, a, b));
 }
 
 /// A linear layer whose weights are laid out once for the processor's product kernel.
-pub(super) struct Projection {
+pub(crate) struct Projection {
     weight: PackedBMatrix<f32>,
     pub bias: Vec<f32>,
 }

@@ -12,12 +12,12 @@ use super::launch::encoder as launch;
 use super::launch::gemm::{Epilogue, Products};
 use super::memory::{Matrix, View};
 use super::tables::{TableLayout, Tables};
-use crate::backend::{Architecture, Encoder, Keep, Layer, Linear, Norm, Sentence, Tensor};
+use crate::backend::{EncoderSpec, EncoderWeights, Keep, Layer, Linear, Norm, Sentence, Tensor};
 use crate::error::{Result, error};
 
-pub(super) struct CudaEncoder {
+pub(crate) struct CudaEncoder {
     gpu: Rc<Gpu>,
-    architecture: Architecture,
+    spec: EncoderSpec,
     pub products: Products,
     words: Matrix<f16>,
     /// With the first token type added to every row.
@@ -40,16 +40,16 @@ impl CudaEncoder {
     pub fn load(
         gpu: &Rc<Gpu>,
         family: Family,
-        architecture: Architecture,
-        Encoder { embeddings, layers }: &Encoder<Tensor>,
+        spec: EncoderSpec,
+        EncoderWeights { embeddings, layers }: &EncoderWeights<Tensor>,
     ) -> Result<Self> {
-        let hidden = architecture.hidden;
+        let hidden = spec.hidden;
         let token_type = embeddings.token_types.row(0).iter().cycle();
         let positions: Vec<_> =
             embeddings.positions.values.iter().zip(token_type).map(|(a, b)| a + b).collect();
         Ok(Self {
             gpu: Rc::clone(gpu),
-            architecture,
+            spec,
             products: Products::new(family, gpu.multiprocessors),
             words: load_halves(gpu, &embeddings.words.values, hidden)?,
             positions: load_halves(gpu, &positions, hidden)?,
@@ -72,7 +72,7 @@ impl CudaEncoder {
     ///
     /// When they run, `tables` must hold what [`TableLayout::write`] gave.
     pub unsafe fn queue(&self, tables: Tables, keep: Keep) -> Result<Matrix<f16>> {
-        let Architecture { hidden, heads, epsilon, .. } = self.architecture;
+        let EncoderSpec { hidden, heads, epsilon, .. } = self.spec;
         let mut x = Matrix::scratch(&self.gpu, tables.tokens.rows, hidden)?;
         let embeddings = [&self.words, &self.positions];
         // SAFETY: a `Sentence` has its ids and its length within the network's tables.
@@ -112,7 +112,7 @@ impl CudaEncoder {
         norm: &Norm<Matrix<f32>>,
     ) -> Result<()> {
         self.products.gemm(Epilogue::Residual, input.all(), layer, x)?;
-        launch::layer_norm(x, norm, self.architecture.epsilon)
+        launch::layer_norm(x, norm, self.spec.epsilon)
     }
 }
 

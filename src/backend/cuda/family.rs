@@ -15,7 +15,7 @@ const HOPPER_CAPABILITY: usize = 90;
 
 /// Two families need not round alike, so a network keeps to one for every batch.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Family {
+pub(crate) enum Family {
     /// `kernels/gemm_sm80.cu`.
     Portable,
     /// `kernels/gemm_sm90.cu`.

@@ -24,8 +24,8 @@ static IMAGE: &Aligned<[u8]> =
     &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin")));
 
 /// Its raw pointers keep it on the thread that opened it, where its context is current.
-pub(super) struct Gpu {
-    pub card: Card,
+pub(crate) struct Gpu {
+    pub(super) card: Card,
     pub multiprocessors: usize,
     pub stream: sys::CUstream,
     /// Null where the driver has no pools, as on some virtual GPUs.
@@ -159,7 +159,7 @@ impl Gpu {
         Ok(function)
     }
 
-    pub fn staging(&self) -> RefMut<'_, Staging> {
+    pub(super) fn staging(&self) -> RefMut<'_, Staging> {
         assert!(self.recording.borrow().is_none(), "a graph holds only kernels");
         RefMut::map(self.staging.borrow_mut(), |staging| staging.as_mut().expect("the GPU is open"))
     }

@@ -14,9 +14,9 @@ use super::gpu::Gpu;
 use crate::error::{Result, ensure};
 
 /// As the driver aligns its own allocations.
-pub(super) const ALIGNMENT: usize = 256;
+pub(crate) const ALIGNMENT: usize = 256;
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     gpu: Rc<Gpu>,
     executable: sys::CUgraphExec,
 }
@@ -60,7 +60,7 @@ impl Drop for Graph {
 }
 
 /// A graph in the making. Each kernel follows the last, so memory can be reused as on a stream.
-pub(super) struct Recording {
+pub(crate) struct Recording {
     graph: sys::CUgraph,
     last: Option<sys::CUgraphNode>,
     workspace: Range<CUdeviceptr>,

@@ -8,14 +8,14 @@ use cudarc::driver::sys::CUtensorMap;
 
 /// What a kernel's source fixes about its launch.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     pub name: &'static CStr,
     pub threads: u32,
     /// Dynamic shared memory.
     pub shared_bytes: usize,
 }
 
-pub(super) enum Argument {
+pub(crate) enum Argument {
     /// A number or an address, in the low bytes.
     Word(u64),
     Map(CUtensorMap),

@@ -13,7 +13,7 @@ use super::kernel::Argument;
 use crate::error::Result;
 
 /// A row-major matrix that owns its memory. It may be dropped while queued kernels still use it.
-pub(super) struct Matrix<T> {
+pub(crate) struct Matrix<T> {
     gpu: Rc<Gpu>,
     address: CUdeviceptr,
     rows: usize,
@@ -33,7 +33,7 @@ enum Source {
 
 /// Consecutive rows of a [`Matrix`]. Kernels run one after another, so any view may be written.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a, T> {
+pub(crate) struct View<'a, T> {
     pub gpu: &'a Rc<Gpu>,
     address: CUdeviceptr,
     pub rows: usize,

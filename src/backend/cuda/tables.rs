@@ -6,7 +6,7 @@ use crate::backend::Sentence;
 
 /// The lists on the GPU.
 #[derive(Clone, Copy)]
-pub(super) struct Tables<'a> {
+pub(crate) struct Tables<'a> {
     /// A (word, position) for each token.
     pub tokens: View<'a, u32>,
     /// A (first row, length, first query) for each [`QUERIES`] tokens of a sentence.
@@ -17,7 +17,7 @@ pub(super) struct Tables<'a> {
 
 /// The number of rows in each list.
 #[derive(Clone, Copy)]
-pub(super) struct TableLayout {
+pub(crate) struct TableLayout {
     tokens: usize,
     spans: usize,
     pooled: usize,

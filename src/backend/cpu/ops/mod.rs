@@ -10,7 +10,7 @@ use super::elementwise::{self, BLOCK, GeluSlope, add_scaled};
 use super::matmul::{add_product, biased_product, product, view};
 use super::{attention, norm};
 use crate::backend::{
-    AdamStep, Affine, Attention, Dropout, Id, Norm, Ops, Role, SelfAttention, Tensor, Weights,
+    AdamStep, Affine, Attention, Dropout, Id, Norm, Ops, Role, SelfAttention, Tensor,
 };
 use crate::error::Result;
 
@@ -20,12 +20,12 @@ pub(crate) struct CpuOps {
 }
 
 impl CpuOps {
-    pub fn new(weights: &Weights<Tensor>) -> Self {
+    pub fn new(weights: &[&Tensor]) -> Self {
         let roles = |value: &Tensor| {
             let zeros = || Tensor::zeros(value.rows, value.columns);
             [value.clone(), zeros(), zeros(), zeros()]
         };
-        Self { parameters: weights.list().into_iter().map(roles).collect() }
+        Self { parameters: weights.iter().copied().map(roles).collect() }
     }
 
     fn value(&self, id: Id) -> &Tensor {

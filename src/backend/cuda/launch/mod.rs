@@ -9,9 +9,8 @@ macro_rules! launch {
     };
 }
 
-pub(super) mod encoder;
-pub(super) mod gemm;
-pub(super) mod head;
+pub(crate) mod encoder;
+pub(crate) mod gemm;
 
 use std::ffi::CStr;
 
@@ -19,20 +18,20 @@ use super::kernel::Kernel;
 use super::memory::Matrix;
 
 /// As in `kernels/warp.cuh`.
-pub(super) const BLOCK_WARPS: usize = 4;
+pub(crate) const BLOCK_WARPS: usize = 4;
 
 /// A linear layer on the GPU. `weight` is `[outputs, inputs]`.
-pub(super) struct Dense<T> {
+pub(crate) struct Dense<T> {
     pub weight: Matrix<T>,
     pub bias: Matrix<f32>,
 }
 
 /// A kernel of `BLOCK_WARPS` warps with no dynamic shared memory.
-pub(super) const fn plain(name: &'static CStr) -> Kernel {
+pub(crate) const fn plain(name: &'static CStr) -> Kernel {
     Kernel { name, threads: 32 * BLOCK_WARPS as u32, shared_bytes: 0 }
 }
 
 /// The grid that gives a warp to each of `count` things.
-pub(super) fn warp_each(count: usize) -> [usize; 2] {
+pub(crate) fn warp_each(count: usize) -> [usize; 2] {
     [count.div_ceil(BLOCK_WARPS), 1]
 }

@@ -13,9 +13,9 @@ use std::rc::Rc;
 
 use self::ops::CudaOps;
 use super::gpu::Gpu;
-use super::network::check_labels;
+use super::resident::describe;
 use super::worker::Worker;
-use crate::backend::{Ops, Tensor, Weights};
+use crate::backend::{Ops, Tensor};
 use crate::error::Result;
 
 /// A run's own thread, stream and memory pool on a GPU. So it holds up neither the worker that
@@ -27,7 +27,7 @@ pub(crate) struct OpenGpu(Rc<Gpu>);
 
 impl TrainingGpu {
     pub fn open(ordinal: usize) -> Result<Self> {
-        super::describe(ordinal)?;
+        describe(ordinal)?;
         // Each step needs about what the last did, so the pool gives nothing back until the end.
         let open = move || Ok(OpenGpu(Rc::new(Gpu::open(ordinal, u64::MAX)?)));
         Worker::start(format!("relata-train-{ordinal}"), open).map(Self)
@@ -43,8 +43,8 @@ impl TrainingGpu {
 }
 
 impl OpenGpu {
-    /// The encoder must have passed [`check_architecture`](super::check_architecture).
-    pub fn load(&self, weights: &Weights<Tensor>) -> Result<impl Ops + use<>> {
+    /// The encoder must have passed [`check_spec`](super::check_spec).
+    pub fn load(&self, weights: &[&Tensor]) -> Result<impl Ops + use<>> {
         self.load_as_if(self.0.multiprocessors, weights)
     }
 
@@ -52,9 +52,8 @@ impl OpenGpu {
     pub fn load_as_if(
         &self,
         multiprocessors: usize,
-        weights: &Weights<Tensor>,
+        weights: &[&Tensor],
     ) -> Result<impl Ops + use<>> {
-        check_labels(weights.head.queries.weight.rows)?;
         CudaOps::new(&self.0, multiprocessors, weights)
     }
 }

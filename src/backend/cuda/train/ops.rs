@@ -11,9 +11,7 @@ use super::launch::{elementwise, norm, rows};
 use super::parameters::{Parameters, Place};
 use crate::backend::cuda::gpu::Gpu;
 use crate::backend::cuda::memory::{Matrix, View};
-use crate::backend::{
-    AdamStep, Affine, Dropout, Id, Norm, Ops, Role, SelfAttention, Tensor, Weights,
-};
+use crate::backend::{AdamStep, Affine, Dropout, Id, Norm, Ops, Role, SelfAttention, Tensor};
 use crate::error::Result;
 
 pub(super) struct CudaOps {
@@ -29,7 +27,7 @@ pub(super) struct Dense {
 }
 
 impl CudaOps {
-    pub fn new(gpu: &Rc<Gpu>, multiprocessors: usize, weights: &Weights<Tensor>) -> Result<Self> {
+    pub fn new(gpu: &Rc<Gpu>, multiprocessors: usize, weights: &[&Tensor]) -> Result<Self> {
         let parameters = Parameters::new(gpu, weights)?;
         Ok(Self { gpu: Rc::clone(gpu), products: Products { multiprocessors }, parameters })
     }

@@ -14,7 +14,7 @@ use super::activations::{download, upload};
 use super::launch::{GRAIN, elementwise, optimiser, padded};
 use crate::backend::cuda::gpu::Gpu;
 use crate::backend::cuda::memory::{Matrix, View};
-use crate::backend::{AdamStep, Id, Role, Tensor, Weights};
+use crate::backend::{AdamStep, Id, Role, Tensor};
 use crate::error::Result;
 
 pub(super) struct Parameters {
@@ -44,8 +44,7 @@ impl Place {
 }
 
 impl Parameters {
-    pub fn new(gpu: &Rc<Gpu>, weights: &Weights<Tensor>) -> Result<Self> {
-        let tensors = weights.list();
+    pub fn new(gpu: &Rc<Gpu>, tensors: &[&Tensor]) -> Result<Self> {
         let mut order = Vec::from_iter(0..tensors.len());
         order.sort_by_key(|&id| tensors[id].rows == 1);
         let (mut places, mut end) = (vec![Place::default(); tensors.len()], 0);
@@ -62,7 +61,7 @@ impl Parameters {
         };
         let roles = [zeros()?, zeros()?, zeros()?, zeros()?];
         let parameters = Self { roles, operands: Matrix::lasting(gpu, end, GRAIN)?, places, order };
-        for (id, tensor) in tensors.into_iter().enumerate() {
+        for (id, tensor) in tensors.iter().enumerate() {
             parameters.write(Role::Value, id, tensor)?;
         }
         Ok(parameters)

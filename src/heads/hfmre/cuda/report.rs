@@ -5,9 +5,10 @@ use std::ops::Range;
 use bytemuck::{cast_slice, pod_read_unaligned};
 
 use super::forest::Forest;
-use super::memory::View;
-use crate::backend::{BagScores, ranges};
+use crate::backend::cuda::memory::View;
+use crate::backend::ranges;
 use crate::error::Result;
+use crate::heads::hfmre::scorer::BagScores;
 use crate::text::Merge;
 
 pub(super) struct Report {
@@ -82,4 +83,9 @@ impl Report {
         places.sort_by_key(|&place| forest.bags[place].sentences().start);
         places.into_iter().map(scores_of).collect()
     }
+}
+
+/// The scores of `bags`, without any spare ones that filled up a graph.
+pub(super) fn unpack(reports: Vec<Report>, bags: &[usize]) -> Vec<BagScores> {
+    reports.into_iter().flat_map(Report::unpack).take(bags.len()).collect()
 }

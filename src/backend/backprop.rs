@@ -1,10 +1,34 @@
-//! BERT, forward and backward.
+//! The encoder's forward and backward pass in training, on either device.
 
-use super::pass::Pass;
-use crate::backend::{Dropout, Embeddings, Encoder, Extent, Id, Layer, Ops, Packed, SelfAttention};
+use super::batch::{Extent, Packed};
+use super::ops::{Dropout, Id, Ops, SelfAttention};
+use super::spec::EncoderSpec;
+use super::weights::{Embeddings, EncoderWeights, Layer};
 use crate::error::Result;
 
-pub(super) struct EncoderTrace<'p, O: Ops> {
+/// Takes `packed` through the encoder and a head and back, adds to every parameter's gradient, and
+/// gives the loss. From the states at `packed.pooled`, `head` gives the loss and their gradient.
+pub(crate) fn accumulate<O: Ops>(
+    ops: &mut O,
+    (spec, encoder): (EncoderSpec, &EncoderWeights<Id>),
+    packed: &Packed,
+    dropout: Dropout,
+    head: impl FnOnce(&mut O, &O::Matrix) -> Result<(f64, O::Matrix)>,
+) -> Result<f64> {
+    let mut pass = Pass { ops, spec };
+    let (states, trace) = pass.encoder(encoder, packed, dropout)?;
+    let (loss, gradient) = head(pass.ops, &states)?;
+    pass.encoder_backward(encoder, packed, trace, gradient)?;
+    Ok(loss)
+}
+
+/// Each forward method returns a trace of what its backward twin needs.
+struct Pass<'a, O> {
+    ops: &'a mut O,
+    spec: EncoderSpec,
+}
+
+struct EncoderTrace<'p, O: Ops> {
     embedded: O::Matrix,
     dropout: Dropout,
     layers: Vec<LayerTrace<'p, O>>,
@@ -44,18 +68,18 @@ impl<'p> LayerPlan<'p> {
 
 impl<O: Ops> Pass<'_, O> {
     /// The last layer's states at `packed.pooled`.
-    pub fn encoder<'p>(
+    fn encoder<'p>(
         &self,
-        encoder: &'p Encoder<Id>,
+        encoder: &'p EncoderWeights<Id>,
         packed: &'p Packed,
         dropout: Dropout,
     ) -> Result<(O::Matrix, EncoderTrace<'p, O>)> {
-        let (ops, architecture) = (&*self.ops, self.manifest.encoder);
-        let mut embedded = ops.zeros(packed.words.len(), architecture.hidden)?;
+        let (ops, spec) = (&*self.ops, self.spec);
+        let mut embedded = ops.zeros(packed.words.len(), spec.hidden)?;
         for (table, rows) in lookups(&encoder.embeddings, packed) {
             ops.look_up(table, &rows, &mut embedded)?;
         }
-        let mut x = ops.norm(&encoder.embeddings.norm, architecture.epsilon, &embedded)?;
+        let mut x = ops.norm(&encoder.embeddings.norm, spec.epsilon, &embedded)?;
         ops.dropout(&mut x, dropout)?;
 
         let mut layers = Vec::new();
@@ -63,21 +87,21 @@ impl<O: Ops> Pass<'_, O> {
             let last = number == encoder.layers.len();
             let plan = LayerPlan {
                 layer,
-                heads: architecture.heads,
+                heads: spec.heads,
                 rows: last.then_some(&packed.pooled),
                 extents: if last { &packed.pooled_extents } else { &packed.extents },
                 dropouts: [0, 1, 2].map(|place| dropout.stream(3 * number + place)),
             };
             let trace = self.layer(x, plan)?;
-            x = ops.norm(&layer.output_norm, architecture.epsilon, &trace.output_sum)?;
+            x = ops.norm(&layer.output_norm, spec.epsilon, &trace.output_sum)?;
             layers.push(trace);
         }
         Ok((x, EncoderTrace { embedded, dropout, layers }))
     }
 
-    pub fn encoder_backward(
+    fn encoder_backward(
         &mut self,
-        encoder: &Encoder<Id>,
+        encoder: &EncoderWeights<Id>,
         packed: &Packed,
         trace: EncoderTrace<O>,
         mut gradient: O::Matrix,
@@ -85,7 +109,7 @@ impl<O: Ops> Pass<'_, O> {
         for trace in trace.layers.into_iter().rev() {
             gradient = self.layer_backward(trace, gradient)?;
         }
-        let (norm, epsilon) = (&encoder.embeddings.norm, self.manifest.encoder.epsilon);
+        let (norm, epsilon) = (&encoder.embeddings.norm, self.spec.epsilon);
         self.ops.dropout(&mut gradient, trace.dropout)?;
         self.ops.norm_backward(norm, epsilon, trace.embedded, &mut gradient, Dropout::NONE)?;
         for (table, rows) in lookups(&encoder.embeddings, packed) {
@@ -106,8 +130,7 @@ impl<O: Ops> Pass<'_, O> {
             dropouts[1],
             block.attending(),
         )?;
-        let attended =
-            ops.norm(&layer.attention_norm, self.manifest.encoder.epsilon, &attention_sum)?;
+        let attended = ops.norm(&layer.attention_norm, self.spec.epsilon, &attention_sum)?;
 
         let [expanded, activated] = ops.expand(layer.expand.affine(), &attended)?;
         let output_sum =
@@ -132,7 +155,7 @@ impl<O: Ops> Pass<'_, O> {
         trace: LayerTrace<O>,
         mut gradient: O::Matrix,
     ) -> Result<O::Matrix> {
-        let (ops, epsilon) = (&mut *self.ops, self.manifest.encoder.epsilon);
+        let (ops, epsilon) = (&mut *self.ops, self.spec.epsilon);
         let LayerPlan { layer, dropouts, .. } = trace.plan;
 
         let (norm, sum) = (&layer.output_norm, trace.output_sum);

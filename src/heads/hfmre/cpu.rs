@@ -4,16 +4,21 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::elementwise::{add_scaled, tanh};
-use super::encoder::Dense;
-use super::fusion::Tree;
 use super::logits::BagLogits;
-use super::matmul::{Projection, matrix};
-use crate::backend::{Aggregator, BagScores, Classifier, Fusion, Head, Tensor, ranges};
+use super::scorer::{BagScores, Scorer};
+use super::settings::{Aggregator, Classifier, Fusion, Settings};
+use super::tree::{self, Tree};
+use super::weights::Head;
+use crate::backend::cpu::Dense;
+use crate::backend::cpu::elementwise::{add_scaled, tanh};
+use crate::backend::cpu::matmul::{Projection, matrix};
+use crate::backend::{Encoder, Keep, Sentence, Tensor, ranges};
 use crate::error::Result;
 use crate::runtime::Cancel;
 
-pub(in crate::backend) struct CpuHead {
+/// The head on the CPU, behind an encoder on any device.
+pub(super) struct CpuHfmre {
+    encoder: Box<dyn Encoder>,
     project: Projection,
     merge: Option<Projection>,
     queries: Projection,
@@ -39,10 +44,12 @@ impl Growing<'_> {
     }
 }
 
-impl CpuHead {
-    pub fn new(head: Head<Tensor>, fusion: Option<Fusion>, classifier: Classifier) -> Self {
+impl CpuHfmre {
+    pub fn new(encoder: Box<dyn Encoder>, head: Head<Tensor>, settings: Settings) -> Self {
+        let Settings { fusion, classifier, .. } = settings;
         let attends = fusion.is_some_and(|fusion| fusion.aggregator == Aggregator::AttentionTree);
         Self {
+            encoder,
             project: Projection::new(head.project),
             merge: head.merge.map(Projection::new),
             attention: attends.then(|| head.queries.weight.clone()),
@@ -56,19 +63,44 @@ impl CpuHead {
         self.project.bias.len()
     }
 
-    pub fn project(&self, pooled: Tensor, sentences: usize) -> Tensor {
-        let mut vectors =
-            self.project.apply_to(matrix(&pooled.values, pooled.values.len() / sentences));
-        tanh(&mut vectors.values);
-        vectors
+    /// Equation 5 for every unfinished tree, as one product. False if there was none.
+    fn merge_once(&self, bags: &mut [Growing], merge: &Projection, alpha: f32) -> bool {
+        let width = self.width();
+        let steps: Vec<_> =
+            bags.par_iter_mut().filter_map(|bag| Some((bag.tree.next_merge()?, bag))).collect();
+        let mut children = Vec::with_capacity(steps.len() * 2 * width);
+        for (step, bag) in &steps {
+            children.extend(bag.node(step.heavy, width));
+            children.extend(bag.node(step.light, width).iter().map(|value| alpha * value));
+        }
+        let mut parents = merge.apply_without_bias(matrix(&children, 2 * width));
+        tanh(&mut parents.values);
+        for ((step, bag), parent) in steps.into_iter().zip(parents.values.chunks_exact_mut(width)) {
+            add_scaled(parent, &merge.bias, 1.0);
+            bag.tree.merge(step, parent);
+            bag.parents.extend(&*parent);
+        }
+        parents.rows > 0
+    }
+}
+
+impl Scorer for CpuHfmre {
+    fn encoder(&self) -> &dyn Encoder {
+        self.encoder.as_ref()
     }
 
-    pub fn score(
-        &self,
-        vectors: &[f32],
-        sizes: &[usize],
-        cancel: &Cancel,
-    ) -> Result<Vec<BagScores>> {
+    fn encode(&self, sentences: &[Sentence], cancel: &Cancel) -> Result<Vec<f32>> {
+        let pooled = self.encoder.states(sentences, Keep::Pooled, cancel)?.values;
+        let mut vectors = self.project.apply_to(matrix(&pooled, pooled.len() / sentences.len()));
+        tanh(&mut vectors.values);
+        Ok(vectors.values)
+    }
+
+    fn cosines(&self, vectors: &[f32], cancel: &Cancel) -> Result<Vec<f32>> {
+        tree::cosines(vectors, self.width(), cancel)
+    }
+
+    fn fuse(&self, vectors: &[f32], sizes: &[usize], cancel: &Cancel) -> Result<Vec<BagScores>> {
         let (width, rows) = (self.width(), ranges(sizes.iter().copied()));
         let merging = self.merge.as_ref().zip(self.fusion);
         let leaves = merging.map_or(0, |(_, fusion)| fusion.leaves);
@@ -106,26 +138,6 @@ impl CpuHead {
             Ok(BagScores { fused, sentences, weights, merges })
         };
         bags.into_iter().zip(rows).map(finish).collect()
-    }
-
-    /// Equation 5 for every unfinished tree, as one product. False if there was none.
-    fn merge_once(&self, bags: &mut [Growing], merge: &Projection, alpha: f32) -> bool {
-        let width = self.width();
-        let steps: Vec<_> =
-            bags.par_iter_mut().filter_map(|bag| Some((bag.tree.next_merge()?, bag))).collect();
-        let mut children = Vec::with_capacity(steps.len() * 2 * width);
-        for (step, bag) in &steps {
-            children.extend(bag.node(step.heavy, width));
-            children.extend(bag.node(step.light, width).iter().map(|value| alpha * value));
-        }
-        let mut parents = merge.apply_without_bias(matrix(&children, 2 * width));
-        tanh(&mut parents.values);
-        for ((step, bag), parent) in steps.into_iter().zip(parents.values.chunks_exact_mut(width)) {
-            add_scaled(parent, &merge.bias, 1.0);
-            bag.tree.merge(step, parent);
-            bag.parents.extend(&*parent);
-        }
-        parents.rows > 0
     }
 }
 

@@ -10,12 +10,12 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Example, Part};
 use crate::backend::Sentence;
 use crate::error::{Error, Result, ensure, error};
 use crate::model::{Marker, order_key};
 use crate::runtime::Cancel;
 use crate::text::{MAX_LABELS, Schema, Signature};
+use crate::train::example::{Example, Part};
 
 /// Parts that are tokenised together.
 const CHUNK_PARTS: usize = 1024;

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use safetensors::SafeTensors;
 
-use super::loss::Objective;
-use super::pass::{Pass, Sample};
 use crate::backend::cpu::CpuOps;
-use crate::backend::{Dropout, Id, Ops, Role, Tensor, Weights};
+use crate::backend::{Dropout, Id, Ops, Role, Tensor};
 use crate::formats::read_bags;
+use crate::heads::hfmre::{self, Objective, Sample, Weights};
 use crate::model::{Checkpoint, Manifest, Marker, TokenBag, layout};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/pytorch");
@@ -34,15 +33,20 @@ impl Case {
                 Sample { sentences, labels: gold.collect() }
             },
         );
-        Self { bags: bags.collect(), ops: CpuOps::new(&weights), ids: weights.ids(), manifest }
+        Self {
+            bags: bags.collect(),
+            ops: CpuOps::new(&weights.list()),
+            ids: weights.ids(),
+            manifest,
+        }
     }
 
     /// The mean loss, taken in passes of `together` bags.
     fn accumulate(&mut self, together: usize, dropout: Dropout) -> f64 {
         let objective = Objective { scale: 0.25, untaught: &[] };
         let pass = |part| {
-            let pass = Pass { ops: &mut self.ops, manifest: &self.manifest };
-            pass.accumulate(&self.ids, part, dropout, objective).unwrap()
+            let model = (self.manifest.encoder, self.manifest.head(), &self.ids);
+            hfmre::accumulate(&mut self.ops, model, part, dropout, objective).unwrap()
         };
         self.bags.chunks(together).map(pass).sum()
     }

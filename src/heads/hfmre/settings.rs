@@ -1,7 +1,8 @@
 //! How a bag's sentence vectors become scores: HFMRE, and what its paper compares it with.
 //!
-//! Only two places act on these settings. [`Tree`](super::cpu::fusion::Tree) takes a bag down to
-//! its root, and [`BagLogits`](super::BagLogits) takes the logits of a root, or of several sentences, to scores.
+//! Only two places act on these settings. [`Tree`](super::tree::Tree) takes a bag down to
+//! its root, and [`BagLogits`](super::logits::BagLogits) takes the logits of a root, or of several
+//! sentences, to scores.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,44 @@ use crate::error::{Result, ensure};
 
 /// The most leaves of one Huffman tree.
 pub(crate) const MAX_LEAVES: usize = 64;
+
+/// All that decides the head's arithmetic, besides its weights.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub pooling: Pooling,
+    /// `None` for a model trained on single sentences.
+    pub fusion: Option<Fusion>,
+    pub classifier: Classifier,
+}
+
+impl Settings {
+    /// False for the variants that the paper compares HFMRE with, which run on the CPU.
+    pub fn has_kernels(self) -> bool {
+        self.classifier == Classifier::Queries
+            && self.fusion.is_none_or(|fusion| fusion.aggregator == Aggregator::Tree)
+    }
+}
+
+/// Which hidden states make a sentence's vector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum Pooling {
+    /// Those of the markers that open the head and the tail.
+    #[default]
+    Entities,
+    /// That of `[CLS]`, as in the paper.
+    Cls,
+}
+
+impl Pooling {
+    pub(crate) fn states(self) -> usize {
+        match self {
+            Self::Entities => 2,
+            Self::Cls => 1,
+        }
+    }
+}
 
 /// How a bag's sentences are taken together.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

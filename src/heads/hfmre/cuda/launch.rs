@@ -2,9 +2,9 @@
 
 use std::ffi::CStr;
 
-use super::{Dense, plain, warp_each};
-use crate::backend::cuda::forest::{Bag, Node};
+use super::forest::{Bag, Node};
 use crate::backend::cuda::kernel::Kernel;
+use crate::backend::cuda::launch::{Dense, plain, warp_each};
 use crate::backend::cuda::memory::{Matrix, View};
 use crate::error::Result;
 

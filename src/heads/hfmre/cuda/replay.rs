@@ -6,18 +6,17 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use bytemuck::cast_slice;
 
-use super::encoder::CudaEncoder;
-use super::gpu::Gpu;
-use super::graph::{ALIGNMENT, Graph};
 use super::head::CudaHead;
-use super::memory::Matrix;
 use super::report::Report;
-use super::tables::TableLayout;
-use crate::backend::{Keep, Network, Sentence};
+use crate::backend::cuda::encoder::CudaEncoder;
+use crate::backend::cuda::graph::{ALIGNMENT, Graph};
+use crate::backend::cuda::memory::Matrix;
+use crate::backend::cuda::network::CudaNetwork;
+use crate::backend::cuda::tables::TableLayout;
+use crate::backend::{Keep, Sentence};
 use crate::error::{ErrorKind, Result};
 
 /// Beyond this, the host can launch kernels faster than the GPU runs them.
@@ -44,11 +43,11 @@ pub(super) struct Replays {
 }
 
 impl Replays {
-    pub fn new(gpu: &Rc<Gpu>, network: &Network) -> Result<Self> {
-        let max_tokens = MAX_TOKENS.min(network.max_tokens);
+    pub fn new(network: &CudaNetwork) -> Result<Self> {
+        let max_tokens = MAX_TOKENS.min(network.piece_tokens);
         // The bound is for f32. A call in fp16 needs the other half, so both keep to the budget.
-        let bytes = max_tokens * network.architecture.bytes_per_token() / 2;
-        let workspace = Matrix::lasting(gpu, bytes / size_of::<u32>(), 1)?;
+        let bytes = max_tokens * network.spec.bytes_per_token() / 2;
+        let workspace = Matrix::lasting(&network.gpu, bytes / size_of::<u32>(), 1)?;
         Ok(Self { recent: RefCell::default(), workspace, max_tokens })
     }
 

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use rand::Rng;
 
-use super::TrainOptions;
 use super::corpus::Corpus;
 use super::initial::random_linear;
 use crate::backend::{Linear, Tensor};
 use crate::error::{Result, ensure, error};
 use crate::model::{Checkpoint, Manifest};
 use crate::text::Labels;
+use crate::train::options::TrainOptions;
 
 /// Adds the corpus's new labels after the model's own, in alphabetical order, and its entity types.
 /// Gives the model's number for each label of the corpus.

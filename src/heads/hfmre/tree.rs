@@ -11,9 +11,9 @@
 //!
 //! A tree with attention weighs each node by its highest product with a relation query instead.
 
-use super::elementwise::dot;
-use super::matmul::{add_product, matrix};
 use crate::backend::Tensor;
+use crate::backend::cpu::elementwise::dot;
+use crate::backend::cpu::matmul::{add_product, matrix};
 use crate::error::Result;
 use crate::runtime::Cancel;
 use crate::text::Merge;
@@ -22,7 +22,7 @@ use crate::text::Merge;
 const COSINE_ROWS: usize = 1024;
 
 /// A tree being built. The caller computes each parent's vector, since training needs its gradient.
-pub(crate) struct Tree<'a> {
+pub(super) struct Tree<'a> {
     live: Vec<Node>,
     /// The relation queries, if they weigh the nodes.
     attention: Option<&'a Tensor>,

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::corpus::distinct;
 use super::dataset::{Dataset, Item};
-use super::history::Validated;
 use crate::backend::{Device, split_by_size};
 use crate::error::Result;
 use crate::metrics::{Evaluation, Thresholds};
 use crate::model::{BATCH_SENTENCES, Checkpoint, Model, TokenBag};
 use crate::runtime::Cancel;
 use crate::text::{Evidence, MAX_BAG_SENTENCES, Prediction};
+use crate::train::history::Validated;
 
 /// It scores with the inference code, so the AUC and the thresholds are those of the model as it
 /// will be served. Labels that the data never mentions are not judged by it.

@@ -5,13 +5,49 @@
 
 use std::ops::Range;
 
+use super::logits::BagLogits;
 use super::loss::Objective;
-use super::pass::{Pass, Sample};
-use crate::backend::cpu::fusion::Tree;
-use crate::backend::{Aggregator, BagLogits, Fusion, Head, Id, Linear, Ops, Role, Tensor, ranges};
+use super::settings::{Aggregator, Fusion, Settings};
+use super::tree::Tree;
+use super::weights::{Head, Weights};
+use crate::backend::{
+    Dropout, EncoderSpec, Id, Linear, Ops, Packed, Role, Sentence, Tensor, backprop, ranges,
+};
 use crate::error::Result;
 
-pub(super) struct HeadTrace<M> {
+/// A bag as one step sees it: no more sentences than a tree has leaves.
+pub(crate) struct Sample {
+    pub sentences: Vec<Sentence>,
+    pub labels: Vec<usize>,
+}
+
+/// Gives the scaled loss summed over `bags`, and adds to every parameter's gradient.
+pub(crate) fn accumulate<O: Ops>(
+    ops: &mut O,
+    (spec, settings, ids): (EncoderSpec, Settings, &Weights<Id>),
+    bags: &[Sample],
+    dropout: Dropout,
+    objective: Objective,
+) -> Result<f64> {
+    let packed = Packed::new(bags.iter().flat_map(|bag| &bag.sentences));
+    backprop::accumulate(ops, (spec, &ids.encoder), &packed, dropout, |ops, states| {
+        let mut pass = Pass { ops, settings, width: spec.hidden };
+        let (logits, trace) = pass.head(&ids.head, states, bags)?;
+        let (loss, logits) = pass.loss(&logits, &trace, bags, objective)?;
+        let mut gradient = pass.ops.zeros_like(states)?;
+        pass.head_backward(&ids.head, trace, &logits, &mut gradient)?;
+        Ok((loss, gradient))
+    })
+}
+
+/// Each forward method returns a trace of what its backward twin needs.
+struct Pass<'a, O> {
+    ops: &'a mut O,
+    settings: Settings,
+    width: usize,
+}
+
+struct HeadTrace<M> {
     pooled: M,
     /// One for each state that a sentence pools.
     pooling: Vec<f32>,
@@ -37,26 +73,26 @@ struct Level<M> {
 
 impl<O: Ops> Pass<'_, O> {
     /// A row of logits for each member of each bag.
-    pub fn head(
+    fn head(
         &self,
         head: &Head<Id>,
         states: &O::Matrix,
         bags: &[Sample],
     ) -> Result<(O::Matrix, HeadTrace<O::Matrix>)> {
-        let (ops, manifest) = (&*self.ops, self.manifest);
+        let (ops, settings) = (&*self.ops, self.settings);
         // A bag of n sentences owns 2n - 1 rows: its leaves, then its parents, the root last.
         let trees = ranges(bags.iter().map(|bag| 2 * bag.sentences.len() - 1));
         let leaves: Vec<_> = trees.iter().flat_map(leaf_rows).collect();
 
-        let pooling = vec![1.0; manifest.pooling.states()];
+        let pooling = vec![1.0; settings.pooling.states()];
         let pooled =
             ops.gather(states, &Vec::from_iter(0..leaves.len() * pooling.len()), &pooling)?;
         let mut vectors = ops.linear(head.project.affine(), &pooled)?;
         ops.tanh(&mut vectors)?;
 
-        let mut nodes = ops.zeros(2 * leaves.len() - bags.len(), manifest.encoder.hidden)?;
+        let mut nodes = ops.zeros(2 * leaves.len() - bags.len(), self.width)?;
         ops.add_scattered(&mut nodes, &leaves, &[1.0], &vectors)?;
-        let (levels, member_rows) = match head.merge.as_ref().zip(manifest.fusion) {
+        let (levels, member_rows) = match head.merge.as_ref().zip(settings.fusion) {
             Some((merge, fusion)) => (
                 self.fuse(merge, &head.queries, fusion, &mut nodes, &trees)?,
                 trees.iter().map(|rows| rows.end - 1).collect(),
@@ -71,15 +107,15 @@ impl<O: Ops> Pass<'_, O> {
     }
 
     /// The loss, and the gradient of `logits`. They are few, so this runs on the host.
-    pub fn loss(
+    fn loss(
         &self,
         logits: &O::Matrix,
         trace: &HeadTrace<O::Matrix>,
         bags: &[Sample],
         objective: Objective,
     ) -> Result<(f64, O::Matrix)> {
-        let (logits, classifier) = (self.ops.download(logits)?, self.manifest.classifier);
-        let aggregator = self.manifest.fusion.unwrap_or_default().aggregator;
+        let (logits, classifier) = (self.ops.download(logits)?, self.settings.classifier);
+        let aggregator = self.settings.fusion.unwrap_or_default().aggregator;
         let vectors = (aggregator == Aggregator::CosineAverage)
             .then(|| self.ops.download(&trace.members))
             .transpose()?;
@@ -101,7 +137,7 @@ impl<O: Ops> Pass<'_, O> {
     }
 
     /// Adds the gradient of the encoder's states to `sum`.
-    pub fn head_backward(
+    fn head_backward(
         &mut self,
         head: &Head<Id>,
         trace: HeadTrace<O::Matrix>,
@@ -134,7 +170,7 @@ impl<O: Ops> Pass<'_, O> {
         nodes: &mut O::Matrix,
         rows: &[Range<usize>],
     ) -> Result<Vec<Level<O::Matrix>>> {
-        let (ops, width) = (&*self.ops, self.manifest.encoder.hidden);
+        let (ops, width) = (&*self.ops, self.width);
         let table = ops.download(nodes)?.values;
         let attention = (aggregator == Aggregator::AttentionTree)
             .then(|| ops.read(Role::Value, queries.weight))

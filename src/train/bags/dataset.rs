@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::TrainOptions;
 use super::corpus::{Corpus, Record, distinct};
+use crate::train::options::TrainOptions;
 
 /// One bag.
 #[derive(Clone, Copy)]

@@ -5,13 +5,16 @@ use std::rc::Rc;
 use half::f16;
 
 use super::forest::{Bag, Forest};
-use super::gpu::Gpu;
-use super::launch::head::{self as launch, Level, SMALL_BAG};
-use super::launch::{Dense, encoder::widen_rows};
-use super::memory::{Matrix, View};
+use super::launch::{self, Level, SMALL_BAG};
 use super::report::{Report, Sections};
-use crate::backend::{Fusion, Head, Linear, Tensor};
+use crate::backend::cuda::gpu::Gpu;
+use crate::backend::cuda::launch::Dense;
+use crate::backend::cuda::launch::encoder::widen_rows;
+use crate::backend::cuda::memory::{Matrix, View};
+use crate::backend::{Linear, Tensor};
 use crate::error::Result;
+use crate::heads::hfmre::settings::Fusion;
+use crate::heads::hfmre::weights::Head;
 
 pub(super) struct CudaHead {
     gpu: Rc<Gpu>,

@@ -1,13 +1,14 @@
 //! A bag's loss, and its gradient for the logits of each of its members.
 
-use crate::backend::{Aggregator, BagLogits, Classifier};
+use super::logits::BagLogits;
+use super::settings::{Aggregator, Classifier};
 
 /// A logit whose score is exactly 0, so that its label gets no loss and no gradient.
 const SILENT: f32 = -1e4;
 
 /// What a pass is asked to learn, besides its bags.
 #[derive(Clone, Copy)]
-pub(super) struct Objective<'a> {
+pub(crate) struct Objective<'a> {
     /// What each bag's loss is multiplied by.
     pub scale: f32,
     /// The labels that the data never mentions. It says nothing against them either.
@@ -17,7 +18,7 @@ pub(super) struct Objective<'a> {
 impl Objective<'_> {
     /// Gives the loss of a bag whose true labels are `gold`, and adds to `gradient`, which has a row
     /// for each member. A selective aggregator is asked about each true label in turn.
-    pub fn loss(self, bag: &BagLogits, gold: &[usize], gradient: &mut [f32]) -> f64 {
+    pub(super) fn loss(self, bag: &BagLogits, gold: &[usize], gradient: &mut [f32]) -> f64 {
         let asked = if bag.is_selective() { gold } else { &gold[..1] };
         let (scale, mut total) = (self.scale / asked.len() as f32, 0.0);
         for &label in asked {

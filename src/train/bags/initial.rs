@@ -4,11 +4,12 @@ use std::path::Path;
 
 use rand::Rng;
 
-use super::{MarkerStyle, TrainOptions};
-use crate::backend::{Fusion, Head, Linear, Pooling, Tensor, Weights};
+use crate::backend::{Linear, Tensor};
 use crate::error::{Result, ensure};
+use crate::heads::hfmre::{Fusion, Head, Pooling, Weights};
 use crate::model::{Checkpoint, MANIFEST, Manifest, Markers, Pretrained, Vocabulary};
 use crate::text::Schema;
+use crate::train::options::{MarkerStyle, TrainOptions};
 
 /// The model in `folder`, or else its encoder under a head with no labels and no fusion.
 pub(super) fn checkpoint(
@@ -51,13 +52,13 @@ fn untrained(
     random: &mut impl Rng,
 ) -> Result<Checkpoint> {
     let markers = markers(&mut pretrained, options.markers, random)?;
-    let Pretrained { architecture, vocabulary, encoder, pooler } = pretrained;
+    let Pretrained { spec, vocabulary, encoder, pooler } = pretrained;
     let manifest = Manifest {
         labels: Vec::new(),
         negative: None,
-        encoder: architecture,
+        encoder: spec,
         markers,
-        window: architecture.positions.min(128),
+        window: spec.positions.min(128),
         pooling: options.pooling,
         fusion: None,
         classifier: options.classifier,
@@ -65,7 +66,7 @@ fn untrained(
         thresholds: None,
         training: None,
     };
-    let hidden = architecture.hidden;
+    let hidden = spec.hidden;
     let project = match (options.pooling, pooler) {
         (Pooling::Cls, Some(pooler)) => pooler,
         (pooling, _) => random_linear(hidden, pooling.states() * hidden, random),
@@ -129,6 +130,6 @@ fn new_words(pretrained: &mut Pretrained, random: &mut impl Rng) -> [u32; 4] {
         words.values.push(words.row(random.random_range(0..known))[column]);
     }
     words.rows += 4;
-    pretrained.architecture.vocabulary += 4;
+    pretrained.spec.vocabulary += 4;
     std::array::from_fn(|number| (known + number) as u32)
 }

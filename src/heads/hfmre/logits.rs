@@ -6,11 +6,11 @@
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 
-use super::elementwise::{add_scaled, sigmoid};
-use crate::backend::{Aggregator, Classifier};
+use super::settings::{Aggregator, Classifier};
+use crate::backend::cpu::elementwise::{add_scaled, sigmoid};
 
 /// One bag's members.
-pub(crate) struct BagLogits<'a> {
+pub(super) struct BagLogits<'a> {
     pub aggregator: Aggregator,
     pub classifier: Classifier,
     /// A row of logits for each member.
