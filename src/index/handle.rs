@@ -14,9 +14,9 @@ use super::lsh::MinHasher;
 use super::memory::{Memory, Sketch};
 use super::query::{Scorer, Search, Workspaces};
 use super::spread::spread;
-use super::store::{Store, WriterLock};
+use super::store::{self, Store, WriterLock};
 use super::{Example, Settings};
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::metrics::Thresholds;
 use crate::runtime::{Cancel, ProcessBound};
 use crate::text::{Instance, Labels, Prediction, Schema};
@@ -131,6 +131,29 @@ impl Index {
             self.guarded.get()?.memory.write().thresholds.clone_from(&store.thresholds);
         }
         Ok(refitted || !changes.is_empty())
+    }
+
+    /// Copies the file, as of its last commit, to `to`. The copy is consistent whichever handle or
+    /// process is writing, and it replaces any file at `to` in one step. An index in memory has no
+    /// file, and gives [`Unsupported`](crate::ErrorKind::Unsupported).
+    ///
+    /// ```
+    /// use relata::index::{Access, Example, Index, Settings};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let index = Index::open_or_create(&folder.path().join("live"), &Settings::default())?;
+    /// let taught = relata::Instance::new("Ana founded Acme.", 0..3, 12..16)?;
+    /// index.add(&[Example::new(taught, "founder_of")])?;
+    ///
+    /// let backup = folder.path().join("backup");
+    /// index.snapshot(&backup)?;
+    /// assert_eq!(Index::open(&backup, Access::ReadOnly)?.counts()?.examples, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self, to: &Path) -> Result<()> {
+        let file = self.guarded.get()?.writer.lock().store.as_ref().map(|s| s.path().to_owned());
+        let file = file.ok_or_else(|| error!(Unsupported, "an index in memory has no file"))?;
+        store::snapshot(&file, to)
     }
 
     /// Answers each bag, or gives it its own error. All answers come from one state of the index:

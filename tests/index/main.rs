@@ -2,6 +2,7 @@
 
 mod answers;
 mod files;
+mod host_sqlite;
 mod processes;
 mod properties;
 mod support;

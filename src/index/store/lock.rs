@@ -9,8 +9,8 @@ use super::connection::{check_regular, companion};
 use crate::error::{Error, Result, error};
 use crate::runtime::Owner;
 
-/// A lock that the system releases if its process dies. It is on a file of its own, because closing
-/// any descriptor of the database would drop the POSIX locks that SQLite holds on it.
+/// A lock that the system releases if its process dies. It is on a file of its own, because on NFS
+/// a lock on the database would shut its readers out.
 pub(in crate::index) struct WriterLock {
     file: File,
     path: PathBuf,

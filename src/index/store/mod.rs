@@ -5,10 +5,16 @@
 //! is one plain file that opens on read-only media, and a forked child inherits nothing stale.
 
 mod connection;
+mod descriptors;
+mod draft;
+mod erasure;
 mod lock;
+mod range_locks;
 mod rows;
 mod schema;
+mod snapshot;
 mod thresholds;
+mod vfs;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -17,13 +23,16 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use rusqlite::{Connection, TransactionBehavior};
 
+use self::connection::{connect, connect_writer};
+use self::descriptors::{FileId, InUse};
 pub(super) use self::lock::WriterLock;
 pub use self::schema::FORMAT_VERSION;
 use self::schema::State;
+pub(super) use self::snapshot::snapshot;
 use super::change::Change;
 use super::memory::Memory;
 use super::{Access, Settings};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::metrics::Thresholds;
 use crate::text::MAX_LABELS;
 
@@ -38,6 +47,7 @@ pub(super) struct Store {
     digest: i64,
     /// As of the last [`catch_up`](Self::catch_up).
     pub thresholds: Option<Arc<Thresholds>>,
+    _in_use: InUse,
 }
 
 impl Store {
@@ -51,22 +61,32 @@ impl Store {
             let path = connection::resolve(name, create.is_some())?;
             let writes = access == Access::ReadWrite;
             let lock = writes.then(|| WriterLock::acquire(&path)).transpose()?;
-            let mut connection = connection::connect(&path, access)?;
+            if let Some((settings, lock)) = create.zip(lock.as_ref())
+                && !path.exists()
+            {
+                draft::publish(&path, lock, 0o666, |draft| {
+                    schema::create_if_empty(&mut connect_writer(draft)?, draft, settings)
+                })?;
+            }
+            let id = FileId::at(&path).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+            let _in_use = InUse::new(id);
+            let mut connection = if writes { connect_writer(&path)? } else { connect(&path)? };
             if let Some(settings) = create {
                 schema::create_if_empty(&mut connection, &path, settings)?;
             }
             let State { settings, empty_digest: digest, .. } = schema::state(&connection)?;
-            let writer = writes.then_some(connection);
-            Ok((
-                Self { name: name.to_owned(), path, writer, settings, digest, thresholds: None },
-                lock,
-            ))
+            let (name, writer) = (name.to_owned(), writes.then_some(connection));
+            Ok((Self { name, path, writer, settings, digest, thresholds: None, _in_use }, lock))
         };
         open().map_err(|error: Error| error.within(name.display()))
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Makes the changes durable, all or none. `revision` is that of the last.
@@ -77,10 +97,18 @@ impl Store {
         }
         let digest = digest_after(self.digest, changes);
         let mut commit = || {
+            connection::use_rollback_journal(connection)?;
+            if !changes.iter().all(|change| matches!(change, Change::Put { old: None, .. })) {
+                erasure::erase_leftovers(connection)?;
+            }
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let is_clean = erasure::is_marked_clean(&transaction)?;
             schema::advance(&transaction, self.digest, digest, revision)?;
             rows::write(&transaction, changes)?;
+            if is_clean {
+                erasure::mark_clean(&transaction)?;
+            }
             Ok(transaction.commit()?)
         };
         commit().map_err(|error: Error| error.within(self.name.display()))?;
@@ -90,7 +118,9 @@ impl Store {
 
     pub fn commit_thresholds(&self, thresholds: &Thresholds) -> Result<()> {
         let connection = self.writer.as_ref().expect("only a writer commits");
-        thresholds::write(connection, thresholds).map_err(|error| error.within(self.name.display()))
+        connection::use_rollback_journal(connection)
+            .and_then(|()| thresholds::write(connection, thresholds))
+            .map_err(|error| error.within(self.name.display()))
     }
 
     /// The changes that bring `memory`, as of `revision`, up to the file; and the file's revision.
@@ -100,12 +130,16 @@ impl Store {
         revision: i64,
     ) -> Result<(Vec<Change<'static>>, i64)> {
         let read = || match &self.writer {
-            Some(connection) => self.read_changes(connection, memory, revision),
-            None => self.read_changes(
-                &connection::connect(&self.path, Access::ReadOnly)?,
-                memory,
-                revision,
-            ),
+            Some(connection) => {
+                connection::use_rollback_journal(connection)?;
+                let found = self.read_changes(connection, memory, revision)?;
+                // Only now, so that a damaged file is left as it is. A deletion will try again.
+                if let Err(error) = erasure::erase_leftovers(connection) {
+                    log::warn!("{}: cannot erase deleted text yet: {error}", self.name.display());
+                }
+                Ok(found)
+            }
+            None => self.read_changes(&connect(&self.path)?, memory, revision),
         };
         let (changes, state, thresholds) =
             read().map_err(|error| error.within(self.name.display()))?;

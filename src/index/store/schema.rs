@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::erasure;
 use crate::error::{Result, ensure, error};
 use crate::index::{MAX_NAME_BYTES, Settings};
 
@@ -70,19 +71,12 @@ pub(super) fn create_if_empty(
     transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
     transaction.execute_batch(TABLES)?;
     transaction.execute("INSERT INTO state VALUES (?, 0, ?)", (&settings, digest_of(&settings)))?;
+    erasure::mark_clean(&transaction)?;
     Ok(transaction.commit()?)
 }
 
 pub(super) fn state(connection: &Connection) -> Result<State> {
-    let application = header(connection, "application_id")?;
-    ensure!(application == i64::from(APPLICATION_ID), Damaged, "not a relata index");
-    let version = header(connection, "user_version")?;
-    ensure!(
-        version == i64::from(FORMAT_VERSION),
-        Unsupported,
-        "the index has format {version}, and this build reads format {FORMAT_VERSION}"
-    );
-    check_tables(connection)?;
+    check_format(connection)?;
     let columns = [
         ("settings", MAX_SETTINGS_BYTES),
         ("revision", MAX_NUMBER_BYTES),
@@ -104,14 +98,52 @@ pub(super) fn select(columns: &[(&str, usize)], from: &str) -> String {
     format!("SELECT {} FROM {from}", columns.iter().map(bounded).collect::<Vec<_>>().join(", "))
 }
 
-/// Other definitions could compute a column, at any cost, each time it is read or written.
-fn check_tables(connection: &Connection) -> Result<()> {
-    let ours: Vec<_> = TABLES.split_terminator(';').map(str::trim).collect();
-    let mut query = connection.prepare(&select(&[("sql", TABLES.len())], "sqlite_schema"))?;
-    let found = query.query_map([], |row| row.get::<_, String>(0))?.take(ours.len() + 1);
-    let same = found.collect::<Result<Vec<_>, _>>()? == ours;
-    ensure!(same, Damaged, "the index is damaged: its tables were changed");
-    Ok(())
+fn check_format(connection: &Connection) -> Result<()> {
+    let application = header(connection, "application_id")?;
+    let version = header(connection, "user_version")?;
+    // An SQL dump keeps the tables, but neither number.
+    let is_restored = (application, version) == (0, 0) && has_our_tables(connection)?;
+    if !is_restored {
+        ensure!(application == i64::from(APPLICATION_ID), Damaged, "not a relata index");
+        ensure!(
+            version == i64::from(FORMAT_VERSION),
+            Unsupported,
+            "the index has format {version}, and this build reads format {FORMAT_VERSION}"
+        );
+        let unchanged = has_our_tables(connection)?;
+        ensure!(unchanged, Damaged, "the index is damaged: its tables were changed");
+    }
+    check_sql_indexes(connection)
+}
+
+/// Other definitions could compute a column, at any cost, each time it is read or written. Tables
+/// that we never read, such as the statistics of `ANALYZE`, do no harm.
+fn has_our_tables(connection: &Connection) -> Result<bool> {
+    let mut ours: Vec<_> = TABLES.split_terminator(';').map(str::trim).collect();
+    let rows = "sqlite_schema WHERE lower(name) IN ('state', 'examples', 'thresholds')";
+    let mut query = connection.prepare(&select(&[("sql", TABLES.len())], rows))?;
+    let found = query.query_map([], |row| Ok(row.get::<_, String>(0).unwrap_or_default()))?;
+    let mut found = found.take(ours.len() + 1).collect::<Result<Vec<_>, _>>()?;
+    ours.sort_unstable();
+    found.sort_unstable();
+    Ok(found == ours)
+}
+
+/// A host may add an SQL index for its own queries, unless that could refuse our writes, compute
+/// something, or keep a copy of deleted text.
+fn check_sql_indexes(connection: &Connection) -> Result<()> {
+    let harmful = r#"
+        SELECT list.name
+        FROM (VALUES ('state'), ('examples'), ('thresholds')) AS ours,
+            pragma_index_list(ours.column1) AS list, pragma_index_info(list.name) AS part
+        WHERE list."unique" OR list.partial OR part.name IS NULL OR part.name = 'text'"#;
+    match connection.query_row(harmful, [], |row| row.get::<_, String>(0)).optional()? {
+        None => Ok(()),
+        Some(name) => Err(error!(
+            Damaged,
+            "the index is damaged: its tables were changed; drop the SQL index {name:?}"
+        )),
+    }
 }
 
 /// Records a write, provided that the file is as the writer left it. It may not be, after a commit
