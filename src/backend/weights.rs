@@ -85,7 +85,7 @@ impl<T> EncoderWeights<T> {
 }
 
 impl<T> Layer<T> {
-    fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Layer<U> {
+    pub fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Layer<U> {
         Layer {
             query: self.query.map(convert),
             key: self.key.map(convert),

@@ -8,7 +8,7 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 use tempfile::TempDir;
 
-use super::tensors::{self, TensorFile};
+use super::tensors::{self, TensorFile, WEIGHTS};
 use super::vocabulary::Vocabulary;
 use super::{Manifest, layout};
 use crate::backend::Tensor;
@@ -16,7 +16,6 @@ use crate::error::{Error, Result, ensure, error};
 use crate::heads::hfmre::Weights;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
-pub(crate) const WEIGHTS: &str = "model.safetensors";
 
 #[derive(Clone)]
 pub(crate) struct Checkpoint {

@@ -29,6 +29,11 @@ pub(super) fn read_json(path: &Path) -> Result<Value> {
     serde_json::from_str(&read_text(path)?).map_err(|cause| damaged(cause).within(path.display()))
 }
 
+/// `null` if there is no such file.
+pub(super) fn read_optional_json(path: &Path) -> Result<Value> {
+    if path.exists() { read_json(path) } else { Ok(Value::Null) }
+}
+
 /// A whole text file of a model folder, without any byte order mark.
 pub(super) fn read_text(path: &Path) -> Result<String> {
     let (mut bytes, name) = (Vec::new(), path.display());

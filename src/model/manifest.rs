@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::files::{damaged, read_json};
+use super::vocabulary::Tokenization;
 use crate::backend::EncoderSpec;
 use crate::error::{Result, ensure};
 use crate::heads::hfmre::{Classifier, Fusion, Pooling, Settings, is_default};
@@ -35,6 +36,9 @@ pub struct Manifest {
     pub markers: Markers,
     /// The most tokens of a sentence, markers included.
     pub window: usize,
+    /// How the text around the markers becomes tokens.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tokenization: Tokenization,
     /// Which hidden states make a sentence's vector.
     pub pooling: Pooling,
     /// `None` for a model trained on single sentences.

@@ -1,11 +1,12 @@
 //! An instance as token ids: markers around its entities, and a window around both (equation 1).
 
+use std::array::from_fn;
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::vocabulary::Vocabulary;
-use super::{Manifest, Markers};
+use super::manifest::{Manifest, Markers};
+use super::vocabulary::{Tokenization, Vocabulary};
 use crate::backend::Sentence;
 use crate::error::{Result, ensure};
 use crate::heads::hfmre::Pooling;
@@ -19,6 +20,7 @@ pub(crate) struct Marker {
     vocabulary: Vocabulary,
     markers: Markers,
     window: usize,
+    tokenization: Tokenization,
     pooling: Pooling,
 }
 
@@ -37,8 +39,8 @@ struct Edge {
 
 impl Marker {
     pub fn new(vocabulary: Vocabulary, manifest: &Manifest) -> Self {
-        let Manifest { markers, window, pooling, .. } = *manifest;
-        Self { vocabulary, markers, window, pooling }
+        let Manifest { markers, window, tokenization, pooling, .. } = *manifest;
+        Self { vocabulary, markers, window, tokenization, pooling }
     }
 
     pub fn pooling(&self) -> Pooling {
@@ -59,11 +61,9 @@ impl Marker {
         let instance = instance.normalized();
         let (text, edges) = (instance.text(), edges(&instance));
         let cuts = [0, edges[0].at, edges[1].at, edges[2].at, edges[3].at, text.len()];
-        let mut pieces: [Vec<u32>; 5] = Default::default();
-        let mut clipped = [false; 5];
-        for (number, cut) in cuts.windows(2).enumerate() {
-            (pieces[number], clipped[number]) = self.tokenise_ends(&text[cut[0]..cut[1]])?;
-        }
+        let stretches: [_; 5] = from_fn(|at| self.ends(&text[cuts[at]..cuts[at + 1]]));
+        let clipped = stretches.map(|[_, end]| !end.is_empty());
+        let mut pieces = self.tokenise(stretches, &edges)?;
 
         // Where the entities overlap, the middle piece belongs to both.
         let overlap = edges[1].opens;
@@ -96,15 +96,45 @@ impl Marker {
         Ok(Marked { sentence: Sentence { ids, pooled }, truncated })
     }
 
-    /// The ids of `text`, or of its two ends if it is very long, and whether it was.
-    fn tokenise_ends(&self, text: &str) -> Result<(Vec<u32>, bool)> {
+    /// `text` and nothing, or if it is very long its two ends.
+    fn ends<'a>(&self, text: &'a str) -> [&'a str; 2] {
         let reach = self.window * BYTES_PER_TOKEN;
         if text.len() <= 2 * reach {
-            return Ok((self.vocabulary.ids(text)?, false));
+            return [text, ""];
         }
-        let mut ids = self.vocabulary.ids(&text[..text.floor_char_boundary(reach)])?;
-        ids.extend(self.vocabulary.ids(&text[text.ceil_char_boundary(text.len() - reach)..])?);
-        Ok((ids, true))
+        [&text[..text.floor_char_boundary(reach)], &text[text.ceil_char_boundary(text.len() - reach)..]]
+    }
+
+    /// The ids of the stretches before, between and after the four `edges`.
+    fn tokenise(&self, stretches: [[&str; 2]; 5], edges: &[Edge; 4]) -> Result<[Vec<u32>; 5]> {
+        if self.tokenization == Tokenization::Whole
+            && let Some(ids) = self.tokenise_whole(stretches, edges)?
+        {
+            return Ok(ids);
+        }
+        let mut pieces: [Vec<u32>; 5] = Default::default();
+        for (ids, ends) in pieces.iter_mut().zip(stretches) {
+            for text in ends.into_iter().filter(|text| !text.is_empty()) {
+                ids.extend(self.vocabulary.ids(text)?);
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// An entity takes every token that it touches. `None` if the two would then swap places, as
+    /// when both lie side by side in one token.
+    fn tokenise_whole(&self, stretches: [[&str; 2]; 5], edges: &[Edge; 4]) -> Result<Option<[Vec<u32>; 5]>> {
+        let tokens = self.vocabulary.pieces(&stretches.as_flattened().concat())?;
+        let (mut cuts, mut at) = ([0, 0, 0, 0, 0, tokens.len()], 0);
+        for ((cut, edge), [start, end]) in cuts[1..].iter_mut().zip(edges).zip(stretches) {
+            at += start.len() + end.len();
+            *cut = match edge.opens {
+                true => tokens.partition_point(|token| token.span.end <= at),
+                false => tokens.partition_point(|token| token.span.start < at),
+            };
+        }
+        let ids = |at: usize| tokens[cuts[at]..cuts[at + 1]].iter().map(|token| token.id).collect();
+        Ok(cuts.is_sorted().then(|| from_fn(ids)))
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod bag;
 mod checkpoint;
+mod families;
 mod files;
 mod layout;
 mod manifest;
 mod marking;
 mod pretrained;
+mod pretrained_tokenizer;
 mod recognizer;
 mod scoring;
 mod tensors;
@@ -17,14 +19,16 @@ mod vectors;
 mod vocabulary;
 
 pub(crate) use bag::{TokenBag, order_key};
-pub(crate) use checkpoint::{Checkpoint, Destination, MANIFEST, WEIGHTS};
+pub(crate) use checkpoint::{Checkpoint, Destination, MANIFEST};
 pub(crate) use layout::{encoder_layout, layout};
 pub use manifest::{FORMAT_VERSION, Manifest, Markers, Training};
 pub(crate) use marking::Marker;
 pub(crate) use pretrained::Pretrained;
+pub use pretrained::check_encoder_config;
 pub use recognizer::Recognizer;
 pub(crate) use scoring::BATCH_SENTENCES;
 pub use scoring::Model;
-pub(crate) use tensors::{LazyTensor, TensorFile, write_tensors};
+pub(crate) use tensors::{LazyTensor, TensorFile, WEIGHTS, write_tensors};
 pub use vectors::{MAX_COSINE_VECTORS, SentenceVector, VectorBag};
+pub use vocabulary::Tokenization;
 pub(crate) use vocabulary::Vocabulary;

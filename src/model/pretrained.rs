@@ -1,66 +1,56 @@
-//! A pretrained BERT in Hugging Face's layout, which training starts from.
+//! A checkpoint in Hugging Face's layout: an encoder, perhaps with a head of its own.
 
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::checkpoint::WEIGHTS;
-use super::files::{damaged, read_json};
-use super::layout::encoder_layout;
+use super::families::{self, Family};
+use super::files::read_json;
+use super::pretrained_tokenizer;
 use super::tensors::TensorFile;
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Tokenization, Vocabulary};
 use crate::backend::{EncoderSpec, EncoderWeights, Linear, Slot, Tensor};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 
 pub(crate) struct Pretrained {
     pub spec: EncoderSpec,
     pub vocabulary: Vocabulary,
+    pub tokenization: Tokenization,
     pub encoder: EncoderWeights<Tensor>,
-    /// BERT's own layer over `[CLS]`, if the checkpoint kept it.
+    /// The encoder's own layer over its first token, if the checkpoint kept it.
     pub pooler: Option<Linear<Tensor>>,
+}
+
+/// Refuses a checkpoint's `config.json` unless relata can run the encoder that it describes. So a
+/// downloader can know before it fetches the weights.
+pub fn check_encoder_config(path: impl AsRef<Path>) -> Result<()> {
+    read_config(path.as_ref()).map(drop)
 }
 
 impl Pretrained {
     pub fn read(folder: &Path) -> Result<Self> {
-        let config = folder.join("config.json");
-        let spec = spec(read_json(&config)?).map_err(|error| error.within(config.display()))?;
-        ensure!(
-            folder.join(WEIGHTS).exists(),
-            Unsupported,
-            "{}: no {WEIGHTS}; `save_pretrained` in transformers writes one from other formats",
-            folder.display()
-        );
-        let file = TensorFile::open(&folder.join(WEIGHTS))?;
-        let pooler = Slot::linear("bert.pooler.dense", spec.hidden, spec.hidden);
+        let (config, family, spec) = read_config(&folder.join("config.json"))?;
+        let file = TensorFile::of_checkpoint(folder, family.prefix)?;
+        let pooler = Slot::linear(&format!("{}pooler.dense", family.prefix), spec.hidden, spec.hidden);
         let (encoder, pooler) = file.read_all(|mut read| {
-            let encoder = encoder_layout(&spec).map(&mut read);
+            let encoder = (family.weights)(&config, &spec, read);
             (encoder, file.has(&pooler.weight).then(|| pooler.map(&mut read)))
         })?;
-        let vocabulary = Vocabulary::read(folder, spec.vocabulary)?;
-        Ok(Self { spec, vocabulary, encoder, pooler })
+        let tokenizer = pretrained_tokenizer::read(folder, &config)?;
+        let vocabulary = Vocabulary::new(tokenizer, folder, spec.vocabulary)?;
+        let tokenization =
+            if vocabulary.is_byte_pair() { Tokenization::Whole } else { family.tokenization };
+        Ok(Self { spec, vocabulary, tokenization, encoder, pooler })
     }
 
-    /// A layer that the checkpoint has on top of BERT.
+    /// A layer that the checkpoint has on top of its encoder.
     pub fn read_layer(folder: &Path, layer: &Linear<Slot>) -> Result<Linear<Tensor>> {
-        TensorFile::open(&folder.join(WEIGHTS))?.read_all(|mut read| layer.map(&mut read))
+        TensorFile::of_checkpoint(folder, "")?.read_all(|mut read| layer.map(&mut read))
     }
 }
 
-fn spec(config: Value) -> Result<EncoderSpec> {
-    for (key, supported) in [
-        ("model_type", Value::from("bert")),
-        ("hidden_act", "gelu".into()),
-        ("position_embedding_type", "absolute".into()),
-        ("is_decoder", false.into()),
-    ] {
-        let value = &config[key];
-        ensure!(
-            value.is_null() || *value == supported,
-            Unsupported,
-            "{key} is {value}; only {supported} is supported"
-        );
-    }
-    let spec: EncoderSpec = serde_json::from_value(config).map_err(damaged)?;
-    spec.check()?;
-    Ok(spec)
+fn read_config(path: &Path) -> Result<(Value, &'static Family, EncoderSpec)> {
+    let config = read_json(path)?;
+    let (family, spec) = families::identify(&config).map_err(|error| error.within(path.display()))?;
+    Ok((config, family, spec))
 }

@@ -4,7 +4,7 @@
 //! kill the host with SIGBUS.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 use half::{bf16, f16};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView, View};
+use serde::Deserialize;
 
-use super::files::{self, damaged};
+use super::files::{self, damaged, read_json};
 use crate::backend::{Slot, Tensor};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 
@@ -22,34 +23,78 @@ const _: () = assert!(cfg!(target_endian = "little"), "tensors are read as they 
 /// BERT-large's has 50 kB.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 
+pub(crate) const WEIGHTS: &str = "model.safetensors";
+const SHARD_INDEX: &str = "model.safetensors.index.json";
+
+/// Far more than an encoder within the limits is ever cut into.
+const MAX_SHARDS: usize = 256;
+
+/// One file of tensors, or a checkpoint's several.
 pub(crate) struct TensorFile {
-    file: File,
+    shards: Vec<Shard>,
+    /// What errors name.
     path: PathBuf,
+    /// What the names may or may not start with.
+    prefix: &'static str,
+}
+
+struct Shard {
+    file: File,
     tensors: Metadata,
     data_start: u64,
 }
 
+#[derive(Deserialize)]
+struct ShardIndex {
+    /// Each tensor's file.
+    weight_map: HashMap<String, PathBuf>,
+}
+
 impl TensorFile {
+    /// A model's.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = files::open(path)?;
-        let (tensors, data_start) =
-            read_header(&file).map_err(|error| error.within(path.display()))?;
-        Ok(Self { file, path: path.to_owned(), tensors, data_start })
+        Ok(Self { shards: vec![Shard::open(path)?], path: path.to_owned(), prefix: "bert." })
     }
 
-    /// Checkpoints differ in the `bert.` prefix, and old ones say `gamma` and `beta`.
-    fn find(&self, name: &str) -> Option<&TensorInfo> {
+    /// The weights of a checkpoint in Hugging Face's layout, whole or in shards.
+    pub(super) fn of_checkpoint(folder: &Path, prefix: &'static str) -> Result<Self> {
+        let (whole, path) = (folder.join(WEIGHTS), folder.join(SHARD_INDEX));
+        if whole.exists() {
+            return Ok(Self { prefix, ..Self::open(&whole)? });
+        }
+        ensure!(
+            path.exists(),
+            Unsupported,
+            "{}: no {WEIGHTS}; `save_pretrained` in transformers writes one from other formats",
+            folder.display()
+        );
+        let index = ShardIndex::deserialize(read_json(&path)?)
+            .map_err(|cause| damaged(cause).within(path.display()))?;
+        let names = BTreeSet::from_iter(index.weight_map.into_values());
+        ensure!(names.len() <= MAX_SHARDS, Limit, "{}: over {MAX_SHARDS} shards", path.display());
+        let open = |name: PathBuf| {
+            let is_beside = name.file_name() == Some(name.as_os_str());
+            ensure!(is_beside, Damaged, "{}: {name:?} is not in its folder", path.display());
+            Shard::open(&folder.join(name))
+        };
+        Ok(Self { shards: names.into_iter().map(open).collect::<Result<_>>()?, path, prefix })
+    }
+
+    /// Checkpoints differ in the prefix, and old ones say `gamma` and `beta`.
+    fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
         let old = name
             .replace("LayerNorm.weight", "LayerNorm.gamma")
             .replace("LayerNorm.bias", "LayerNorm.beta");
         let spellings =
-            [name, &old].into_iter().flat_map(|name| [name, name.trim_start_matches("bert.")]);
-        spellings.into_iter().find_map(|name| self.tensors.info(name))
+            [name, &old].into_iter().flat_map(|name| [name, name.trim_start_matches(self.prefix)]);
+        spellings.into_iter().find_map(|name| {
+            self.shards.iter().find_map(|shard| Some((shard, shard.tensors.info(name)?)))
+        })
     }
 
     /// A value in the header's free-form metadata.
     pub fn note(&self, key: &str) -> Option<&str> {
-        self.tensors.metadata().as_ref()?.get(key).map(String::as_str)
+        self.shards.first()?.tensors.metadata().as_ref()?.get(key).map(String::as_str)
     }
 
     pub fn has(&self, slot: &Slot) -> bool {
@@ -69,7 +114,7 @@ impl TensorFile {
     }
 
     fn read(&self, Slot { name, shape }: &Slot) -> Result<Tensor> {
-        let info =
+        let (shard, info) =
             self.find(name).ok_or_else(|| error!(Damaged, "the tensor {name} is missing"))?;
         ensure!(
             info.shape == *shape,
@@ -78,9 +123,9 @@ impl TensorFile {
             info.shape
         );
         let values: Vec<f32> = match info.dtype {
-            Dtype::F32 => self.elements(info)?,
-            Dtype::F16 => self.elements(info)?.into_iter().map(f16::to_f32).collect(),
-            Dtype::BF16 => self.elements(info)?.into_iter().map(bf16::to_f32).collect(),
+            Dtype::F32 => shard.elements(info)?,
+            Dtype::F16 => shard.elements(info)?.into_iter().map(f16::to_f32).collect(),
+            Dtype::BF16 => shard.elements(info)?.into_iter().map(bf16::to_f32).collect(),
             other => {
                 return Err(error!(
                     Unsupported,
@@ -92,6 +137,15 @@ impl TensorFile {
         ensure!(finite, Damaged, "the tensor {name} holds NaN or infinity");
         let columns = shape[shape.len() - 1];
         Ok(Tensor::new(values.len() / columns, columns, values))
+    }
+}
+
+impl Shard {
+    fn open(path: &Path) -> Result<Self> {
+        let file = files::open(path)?;
+        let (tensors, data_start) =
+            read_header(&file).map_err(|error| error.within(path.display()))?;
+        Ok(Self { file, tensors, data_start })
     }
 
     fn elements<T: Pod>(&self, info: &TensorInfo) -> Result<Vec<T>> {

@@ -85,6 +85,12 @@ pub(super) fn without_panic<T>(
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("the tokenizer is damaged".into()))
 }
 
+pub(super) fn check_added_tokens<'a>(tokens: impl Iterator<Item = &'a str>) -> Result<()> {
+    let bytes: usize = tokens.map(str::len).sum();
+    ensure!(bytes <= MAX_ADDED_BYTES, Limit, "its added tokens are over {MAX_ADDED_BYTES} bytes");
+    Ok(())
+}
+
 impl Outline {
     fn check(&self) -> Result<()> {
         let ModelOutline { max_input_chars_per_word: longest, dropout, .. } = self.model;
@@ -94,12 +100,7 @@ impl Outline {
             "max_input_chars_per_word is {longest}; the limit is {MAX_WORD_CHARACTERS}"
         );
         ensure!(dropout.unwrap_or(0.0) == 0.0, Unsupported, "dropout would make scores random");
-        let added: usize = self.added_tokens.iter().map(|token| token.content.len()).sum();
-        ensure!(
-            added <= MAX_ADDED_BYTES,
-            Limit,
-            "its added tokens are over {MAX_ADDED_BYTES} bytes"
-        );
+        check_added_tokens(self.added_tokens.iter().map(|token| token.content.as_str()))?;
         let steps = [steps(&self.normalizer), steps(&self.pre_tokenizer)].concat();
         ensure!(steps.len() <= MAX_STEPS, Limit, "over {MAX_STEPS} steps prepare a text");
         let mut total = 1_usize;

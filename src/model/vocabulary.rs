@@ -3,16 +3,31 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokenizers::models::ModelWrapper;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::{Model as _, Tokenizer};
 
-use super::files::{damaged, read_json, read_text};
+use super::files::{damaged, read_optional_json, read_text};
 use super::tokenizer_file::{self, without_panic};
 use crate::error::{Error, Result, ensure, error};
 use crate::text::Span;
+
+/// How a text that will have markers in it is tokenised.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tokenization {
+    /// Each stretch between two markers on its own.
+    #[default]
+    BetweenMarkers,
+    /// All of it at once, with the markers then put between the tokens. It is for tokenizers whose
+    /// tokens hold the space before a word, and so change when the text is cut there.
+    Whole,
+}
 
 /// A tokenizer that adds nothing, cuts nothing, and reads `[SEP]` in a text as five characters.
 #[derive(Clone)]
@@ -34,14 +49,19 @@ pub(super) struct Piece {
 impl Vocabulary {
     pub const FILE: &str = "tokenizer.json";
 
-    /// Reads `tokenizer.json`, or else `vocab.txt`. Every id must be below `rows`.
+    /// A stored model's: `tokenizer.json`, or else `vocab.txt`.
     pub fn read(folder: &Path, rows: usize) -> Result<Self> {
         let (json, list) = (folder.join(Self::FILE), folder.join("vocab.txt"));
-        let mut tokenizer = if json.exists() || !list.exists() {
+        let tokenizer = if json.exists() || !list.exists() {
             tokenizer_file::read(&json)?
         } else {
-            word_piece(&list, &folder.join("tokenizer_config.json"))?
+            word_piece(&list, &read_optional_json(&folder.join("tokenizer_config.json"))?)?
         };
+        Self::new(tokenizer, folder, rows)
+    }
+
+    /// Every id must be below `rows`. An error names `folder`.
+    pub(super) fn new(mut tokenizer: Tokenizer, folder: &Path, rows: usize) -> Result<Self> {
         tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
         tokenizer.set_encode_special_tokens(true);
 
@@ -61,6 +81,10 @@ impl Vocabulary {
         self.tokenizer
             .to_string(false)
             .map_err(|cause| error!(Internal, "cannot write the tokenizer: {cause}"))
+    }
+
+    pub(super) fn is_byte_pair(&self) -> bool {
+        matches!(self.tokenizer.get_model(), ModelWrapper::BPE(_))
     }
 
     pub fn id(&self, token: &str) -> Option<u32> {
@@ -112,9 +136,9 @@ fn untokenisable(cause: tokenizers::Error) -> Error {
     error!(InvalidInput, "cannot tokenise: {cause}")
 }
 
-fn word_piece(list: &Path, config: &Path) -> Result<Tokenizer> {
+/// `config` is `tokenizer_config.json`.
+pub(super) fn word_piece(list: &Path, config: &Value) -> Result<Tokenizer> {
     let words = read_text(list)?;
-    let config = if config.exists() { read_json(config)? } else { Default::default() };
     let is_capitalised = |word: &str| word.starts_with(|first: char| first.is_ascii_uppercase());
     let lowercase =
         config["do_lower_case"].as_bool().unwrap_or_else(|| !words.lines().any(is_capitalised));
@@ -122,8 +146,9 @@ fn word_piece(list: &Path, config: &Path) -> Result<Tokenizer> {
     let normalizer =
         BertNormalizer::new(true, split_chinese, config["strip_accents"].as_bool(), lowercase);
 
+    let unknown = config["unk_token"].as_str().unwrap_or("[UNK]").to_owned();
     let model = WordPiece::read_bytes(words.as_bytes())
-        .and_then(|words| WordPiece::builder().vocab(words).build());
+        .and_then(|words| WordPiece::builder().vocab(words).unk_token(unknown).build());
     let mut tokenizer =
         Tokenizer::new(model.map_err(|cause| damaged(cause).within(list.display()))?);
     tokenizer

@@ -52,13 +52,14 @@ fn untrained(
     random: &mut impl Rng,
 ) -> Result<Checkpoint> {
     let markers = markers(&mut pretrained, options.markers, random)?;
-    let Pretrained { spec, vocabulary, encoder, pooler } = pretrained;
+    let Pretrained { spec, vocabulary, tokenization, encoder, pooler } = pretrained;
     let manifest = Manifest {
         labels: Vec::new(),
         negative: None,
         encoder: spec,
         markers,
         window: spec.positions.min(128),
+        tokenization,
         pooling: options.pooling,
         fusion: None,
         classifier: options.classifier,
