@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::path::Path;
+use std::sync::Arc;
 
 /// What went wrong, for callers that branch on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +42,24 @@ pub enum ErrorKind {
     Internal,
 }
 
-/// A kind and a message for people.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A kind, and a message for people that is complete by itself. Two errors are equal if both are.
+///
+/// Where the system or a parser failed, its own error is the [`source`](std::error::Error::source).
+///
+/// ```
+/// use std::{error::Error as _, io};
+/// use relata::{Device, Engine, ErrorKind};
+///
+/// let error = Engine::open("no/such/model", Device::Cpu).err().unwrap();
+/// assert_eq!(error.kind(), ErrorKind::Io);
+/// let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+/// assert_eq!(cause.map(io::Error::kind), Some(io::ErrorKind::NotFound));
+/// ```
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// The result of anything in this crate that can fail.
@@ -54,19 +68,31 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An error of `kind`.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        let message = message.to_string();
-        Self { kind, message }
+        Self { kind, message: message.to_string(), source: None }
+    }
+
+    /// An error of `kind` that has `cause` as its message and its source.
+    pub fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self { kind, message: cause.to_string(), source: Some(Arc::new(cause)) }
     }
 
     /// A failed operation on the file at `path`.
     pub fn io(path: &Path, cause: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, cause).within(path.display())
+        Self::caused_by(ErrorKind::Io, cause).within(path.display())
     }
 
     /// The same error, led by the place where it arose.
     #[must_use]
     pub fn within(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {self}"))
+        Self { message: format!("{place}: {self}"), ..self }
+    }
+
+    /// The same error, followed by what the user can do about it.
+    pub(crate) fn advising(self, advice: impl Display) -> Self {
+        Self { message: format!("{self}; {advice}"), ..self }
     }
 
     /// What went wrong.
@@ -81,7 +107,23 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_deref().map(|cause| cause as _)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
+}
+
+impl Eq for Error {}
+
+// A source is only ever read, so a panic cannot leave it half changed.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}
 
 /// Sends the valid items through `run` together, and leaves each error in its place.
 pub(crate) fn answer_valid<Item, Output, Answer>(

@@ -24,7 +24,7 @@ def auc(data: str, aggregator: str, classifier: str, seed: int) -> float:
     flags = f"--bags --epochs 4 --validation 0 --seed {seed}"
     flags += f" --aggregator {aggregator} --classifier {classifier}"
     engine = model(name, SPLITS / data / "train.jsonl", *flags.split(), encoder=ENCODER)
-    return evaluate(engine, SPLITS / data / "test.jsonl", "--bags")["auc"]
+    return evaluate(engine, SPLITS / data / "test.jsonl", "--bags", "--paper-scores")["auc"]
 
 
 def ablation() -> None:
@@ -43,5 +43,5 @@ def average() -> None:
         engine = model(
             f"{data}-avg", SPLITS / data / "train.jsonl", "--bags", "--aggregator", "avg"
         )
-        result = evaluate(engine, SPLITS / data / "test.jsonl", "--bags")
+        result = evaluate(engine, SPLITS / data / "test.jsonl", "--bags", "--paper-scores")
         print(f"{data}: AUC {result['auc']:.1f} with an average", flush=True)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Acceptance;
+use super::acceptance::Acceptance;
 use super::shared_model::SharedModel;
 use crate::error::Result;
 use crate::index::Index;

@@ -55,35 +55,17 @@ impl<Item: Send + Sync, Answer: Send> Queue<Item, Answer> {
         Self { line, calls: AtomicUsize::new(0), max_calls, capacity, pieces }
     }
 
-    /// Answers `inputs`, each of which becomes an item. `work` must treat all callers' items alike.
-    ///
-    /// A long call goes through in pieces, so that short ones can get in between.
-    pub fn run<Input: Sync>(
-        &self,
-        inputs: &[Input],
-        size: impl Fn(&Input) -> usize + Sync,
-        item: impl Fn(&Input) -> Item + Sync,
-        cancel: &Cancel,
-        work: impl Fn(&[&Item], &Cancel) -> Result<Vec<Answer>> + Sync,
-    ) -> Result<Vec<Answer>> {
+    /// Counts one more call, or refuses it.
+    pub fn admit(&self) -> Result<Call<'_, Item, Answer>> {
         let earlier = self.calls.fetch_add(1, Ordering::Relaxed);
-        let _call = Call(&self.calls);
+        let call = Call(self);
         ensure!(
             earlier < self.max_calls,
             Busy,
             "{} calls are already in the queue",
             self.max_calls
         );
-
-        self.pieces.answer(inputs, self.capacity, &size, |piece| {
-            let request = Arc::new(Request {
-                items: piece.iter().map(&item).collect(),
-                size: piece.iter().map(&size).sum(),
-                state: Mutex::new(State::Pending),
-                wake: Condvar::new(),
-            });
-            self.serve(&request, cancel, &work)
-        })
+        Ok(call)
     }
 
     /// Waits until another caller has answered `request`, or it is this caller's turn to lead.
@@ -148,12 +130,37 @@ impl<Item, Answer> Line<Item, Answer> {
     }
 }
 
-/// Counts a call for as long as it lasts.
-struct Call<'a>(&'a AtomicUsize);
+/// A call that counts for as long as it lasts.
+pub(super) struct Call<'a, Item, Answer>(&'a Queue<Item, Answer>);
 
-impl Drop for Call<'_> {
+impl<Item: Send + Sync, Answer: Send> Call<'_, Item, Answer> {
+    /// Answers `inputs`, each of which becomes an item. `work` must treat all callers' items alike.
+    ///
+    /// A long call goes through in pieces, so that short ones can get in between.
+    pub fn run<Input: Sync>(
+        &self,
+        inputs: &[Input],
+        size: impl Fn(&Input) -> usize + Sync,
+        item: impl Fn(&Input) -> Item + Sync,
+        cancel: &Cancel,
+        work: impl Fn(&[&Item], &Cancel) -> Result<Vec<Answer>> + Sync,
+    ) -> Result<Vec<Answer>> {
+        let queue = self.0;
+        queue.pieces.answer(inputs, queue.capacity, &size, |piece| {
+            let request = Arc::new(Request {
+                items: piece.iter().map(&item).collect(),
+                size: piece.iter().map(&size).sum(),
+                state: Mutex::new(State::Pending),
+                wake: Condvar::new(),
+            });
+            queue.serve(&request, cancel, &work)
+        })
+    }
+}
+
+impl<Item, Answer> Drop for Call<'_, Item, Answer> {
     fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
+        self.0.calls.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -218,7 +225,7 @@ mod tests {
                 assert_ne!(*numbers[0], 13, "on purpose");
                 Ok(numbers.iter().map(|&number| 2 * number).collect())
             };
-            self.queue.run(numbers, |_| 1, |&number| number, cancel, work)
+            self.queue.admit()?.run(numbers, |_| 1, |&number| number, cancel, work)
         }
 
         /// Starts a call for each number in turn behind a closed gate, runs `meanwhile`, and opens it.

@@ -1,6 +1,6 @@
 //! Scoring bags without the sentences that would fail them.
 
-use super::Engine;
+use super::handle::Engine;
 use crate::error::{Error, Result, answer_valid};
 use crate::runtime::Cancel;
 use crate::text::{Instance, Prediction, check_bag};

@@ -1,6 +1,6 @@
 //! Scoring a corpus of any length in bounded memory.
 
-use super::Engine;
+use super::handle::Engine;
 use crate::error::{Result, answer_valid};
 use crate::formats::Bag;
 use crate::runtime::Cancel;

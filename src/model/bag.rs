@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Marker;
-use super::marking::Marked;
+use super::marking::{Marked, Marker};
 use crate::backend::Sentence;
 use crate::error::{Result, ensure};
 use crate::heads::hfmre::BagScores;
@@ -16,6 +15,26 @@ use crate::text::{
 /// What orders a bag's sentences, so that the caller's order cannot decide a tie in the tree.
 pub(crate) fn order_key(ids: &[u32]) -> u64 {
     xxh3_64(bytemuck::cast_slice(ids))
+}
+
+/// What turns a backend's scores into a prediction.
+pub(super) struct BagRule {
+    pub labels: Arc<Labels>,
+    /// Whether a bag keeps the score of its root, whatever its sentences score alone.
+    pub paper_scores: bool,
+}
+
+impl BagRule {
+    /// A tree follows the majority of its sentences, but one sentence is enough to state a fact. So a
+    /// relation scores at least what any sentence gives it, and "no relation" at most that.
+    fn apply(&self, fused: &mut [f32], sentences: &[f32]) {
+        for alone in sentences.chunks(fused.len()).filter(|_| !self.paper_scores) {
+            for (label, (score, &alone)) in fused.iter_mut().zip(alone).enumerate() {
+                let is_negative = Some(label) == self.labels.negative();
+                *score = if is_negative { score.min(alone) } else { score.max(alone) };
+            }
+        }
+    }
 }
 
 /// A bag's distinct members in order of content.
@@ -42,13 +61,14 @@ impl Arrangement {
     pub fn prediction(
         &self,
         scores: BagScores,
-        labels: &Arc<Labels>,
+        rule: &BagRule,
         truncated: impl Fn(usize) -> bool,
     ) -> Result<Prediction> {
-        let BagScores { fused, sentences, weights, merges } = scores;
+        let BagScores { mut fused, sentences, weights, merges } = scores;
         for values in [&fused, &sentences, &weights] {
             check_finite(values)?;
         }
+        rule.apply(&mut fused, &sentences);
         let best = Prediction::highest(&fused).expect("a model has labels");
         let depths = depths(self.distinct.len(), &merges);
         let sentence = |(position, &rank): (usize, &usize)| SentenceEvidence {
@@ -57,7 +77,8 @@ impl Arrangement {
             place: match (self.distinct[rank], depths[rank]) {
                 (first, _) if first != position => Place::Duplicate { of: first },
                 (_, Some(depth)) => Place::Leaf { depth },
-                (_, None) => Place::LeftOut,
+                (_, None) if rule.paper_scores => Place::LeftOut,
+                (_, None) => Place::Leaf { depth: 0 },
             },
             truncated: truncated(position),
         };
@@ -79,7 +100,7 @@ impl Arrangement {
                 .collect(),
         };
         Ok(Prediction {
-            labels: Arc::clone(labels),
+            labels: Arc::clone(&rule.labels),
             scores: fused,
             best: Some(best),
             accepted: Vec::new(),
@@ -128,7 +149,7 @@ impl TokenBag {
         )
     }
 
-    fn of(marked: Vec<Marked>) -> Self {
+    pub(super) fn of(marked: Vec<Marked>) -> Self {
         let contents: Vec<_> =
             marked.iter().map(|one| (order_key(&one.sentence.ids), &one.sentence)).collect();
         let arrangement = Arrangement::new(&contents);
@@ -143,7 +164,7 @@ impl TokenBag {
         }
     }
 
-    pub(super) fn prediction(&self, scores: BagScores, labels: &Arc<Labels>) -> Result<Prediction> {
-        self.arrangement.prediction(scores, labels, |position| self.truncated[position])
+    pub(super) fn prediction(&self, scores: BagScores, rule: &BagRule) -> Result<Prediction> {
+        self.arrangement.prediction(scores, rule, |position| self.truncated[position])
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn open(path: &Path) -> Result<File> {
 }
 
 pub(super) fn read_json(path: &Path) -> Result<Value> {
-    serde_json::from_str(&read_text(path)?).map_err(|cause| damaged(cause).within(path.display()))
+    serde_json::from_str(&read_text(path)?)
+        .map_err(|cause| Error::caused_by(ErrorKind::Damaged, cause).within(path.display()))
 }
 
 /// `null` if there is no such file.

@@ -16,7 +16,7 @@ use crate::text::{Labels, Schema};
 /// The version of the model folder that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
 
-const FORMAT: &str = "relata-model";
+pub(super) const FORMAT: &str = "relata-model";
 
 /// The six markers, and a token for each entity.
 const MIN_WINDOW: usize = 8;

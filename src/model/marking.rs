@@ -102,7 +102,10 @@ impl Marker {
         if text.len() <= 2 * reach {
             return [text, ""];
         }
-        [&text[..text.floor_char_boundary(reach)], &text[text.ceil_char_boundary(text.len() - reach)..]]
+        [
+            &text[..text.floor_char_boundary(reach)],
+            &text[text.ceil_char_boundary(text.len() - reach)..],
+        ]
     }
 
     /// The ids of the stretches before, between and after the four `edges`.
@@ -123,7 +126,11 @@ impl Marker {
 
     /// An entity takes every token that it touches. `None` if the two would then swap places, as
     /// when both lie side by side in one token.
-    fn tokenise_whole(&self, stretches: [[&str; 2]; 5], edges: &[Edge; 4]) -> Result<Option<[Vec<u32>; 5]>> {
+    fn tokenise_whole(
+        &self,
+        stretches: [[&str; 2]; 5],
+        edges: &[Edge; 4],
+    ) -> Result<Option<[Vec<u32>; 5]>> {
         let tokens = self.vocabulary.pieces(&stretches.as_flattened().concat())?;
         let (mut cuts, mut at) = ([0, 0, 0, 0, 0, tokens.len()], 0);
         for ((cut, edge), [start, end]) in cuts[1..].iter_mut().zip(edges).zip(stretches) {

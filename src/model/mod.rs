@@ -2,11 +2,13 @@
 
 mod bag;
 mod checkpoint;
+mod destination;
 mod families;
 mod files;
 mod layout;
 mod manifest;
 mod marking;
+mod pieces;
 mod pretrained;
 mod pretrained_tokenizer;
 mod recognizer;
@@ -19,7 +21,8 @@ mod vectors;
 mod vocabulary;
 
 pub(crate) use bag::{TokenBag, order_key};
-pub(crate) use checkpoint::{Checkpoint, Destination, MANIFEST};
+pub(crate) use checkpoint::{Checkpoint, MANIFEST};
+pub(crate) use destination::{Destination, has_our_manifest};
 pub(crate) use layout::{encoder_layout, layout};
 pub use manifest::{FORMAT_VERSION, Manifest, Markers, Training};
 pub(crate) use marking::Marker;

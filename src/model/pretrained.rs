@@ -31,7 +31,8 @@ impl Pretrained {
     pub fn read(folder: &Path) -> Result<Self> {
         let (config, family, spec) = read_config(&folder.join("config.json"))?;
         let file = TensorFile::of_checkpoint(folder, family.prefix)?;
-        let pooler = Slot::linear(&format!("{}pooler.dense", family.prefix), spec.hidden, spec.hidden);
+        let pooler =
+            Slot::linear(&format!("{}pooler.dense", family.prefix), spec.hidden, spec.hidden);
         let (encoder, pooler) = file.read_all(|mut read| {
             let encoder = (family.weights)(&config, &spec, read);
             (encoder, file.has(&pooler.weight).then(|| pooler.map(&mut read)))
@@ -51,6 +52,7 @@ impl Pretrained {
 
 fn read_config(path: &Path) -> Result<(Value, &'static Family, EncoderSpec)> {
     let config = read_json(path)?;
-    let (family, spec) = families::identify(&config).map_err(|error| error.within(path.display()))?;
+    let (family, spec) =
+        families::identify(&config).map_err(|error| error.within(path.display()))?;
     Ok((config, family, spec))
 }

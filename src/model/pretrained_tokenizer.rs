@@ -54,7 +54,8 @@ pub(super) fn read(folder: &Path, config: &Value) -> Result<Tokenizer> {
     if is_among(&CONFIGURED_CLASSES) {
         configure(&mut tokenizer, &settings).map_err(|error| error.within(path.display()))?;
     }
-    add_tokens(&mut tokenizer, folder, &settings).map_err(|error| error.within(folder.display()))?;
+    add_tokens(&mut tokenizer, folder, &settings)
+        .map_err(|error| error.within(folder.display()))?;
     Ok(tokenizer)
 }
 
@@ -84,8 +85,10 @@ fn byte_pair(pieces: &Path, merges: &Path) -> Result<Tokenizer> {
     let pairs = (lines.lines().filter(|line| !line.starts_with("#version")))
         .filter_map(|line| line.split_once(' '))
         .map(|(left, right)| (left.to_owned(), right.to_owned()));
-    let model = without_panic(|| BPE::builder().vocab_and_merges(vocabulary, pairs.collect()).build());
-    let mut tokenizer = Tokenizer::new(model.map_err(|cause| damaged(cause).within(merges.display()))?);
+    let model =
+        without_panic(|| BPE::builder().vocab_and_merges(vocabulary, pairs.collect()).build());
+    let mut tokenizer =
+        Tokenizer::new(model.map_err(|cause| damaged(cause).within(merges.display()))?);
     let bytes = ByteLevel::default().add_prefix_space(false);
     // As a post-processor, it takes the leading space off each token's offsets.
     tokenizer.with_pre_tokenizer(Some(bytes)).with_post_processor(Some(bytes));
@@ -98,7 +101,8 @@ fn configure(tokenizer: &mut Tokenizer, settings: &Value) -> Result<()> {
         bert.lowercase = settings["do_lower_case"].as_bool().unwrap_or(bert.lowercase);
         bert.handle_chinese_chars =
             settings["tokenize_chinese_chars"].as_bool().unwrap_or(bert.handle_chinese_chars);
-        bert.strip_accents = settings.get("strip_accents").map_or(bert.strip_accents, Value::as_bool);
+        bert.strip_accents =
+            settings.get("strip_accents").map_or(bert.strip_accents, Value::as_bool);
         tokenizer.with_normalizer(Some(bert)).map_err(damaged)?;
     }
     let Some(prefix_space) = settings["add_prefix_space"].as_bool() else { return Ok(()) };

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
+use super::bag::BagRule;
 use super::{Checkpoint, Manifest, Marker, TokenBag};
-use crate::backend::{Device, Network, Placement, split_by_size};
+use crate::backend::{Device, Network, Placement};
 use crate::error::{Result, answer_valid, ensure};
 use crate::heads::hfmre::{self, BagScores, Scorer, Weights};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
-use crate::text::{Instance, Labels, Prediction};
+use crate::text::{Labels, Prediction};
 
 /// Sentences tokenised and sent to the backend together. It bounds a call's working memory.
 pub(crate) const BATCH_SENTENCES: usize = 4096;
@@ -20,10 +20,23 @@ pub(crate) const BATCH_SENTENCES: usize = 4096;
 ///
 /// A call takes a batch. The outer `Result` is the call's; the inner ones are the items', so that
 /// one bad item does not cost the others their answers.
+///
+/// ```
+/// use relata::{Cancel, Device, Instance, Model};
+///
+/// let model = Model::open("tests/fixtures/model-v1", Device::Cpu)?;
+/// let bag = [
+///     Instance::new("Ana founded Acme.", 0..3, 12..16)?,
+///     Instance::new("Ana left Acme.", 0..3, 9..13)?,
+/// ];
+/// let prediction = model.score(&[bag], &Cancel::new())?.remove(0)?;
+/// assert_eq!(prediction.scores.len(), model.labels().names().len());
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub struct Model {
     pub(super) manifest: Manifest,
-    pub(super) labels: Arc<Labels>,
-    pub(super) marker: Marker,
+    pub(super) rule: BagRule,
+    pub(crate) marker: Marker,
     backend: ProcessBound<Box<dyn Scorer>>,
     placement: Placement,
 }
@@ -69,12 +82,20 @@ impl Model {
         let network = Network { spec: manifest.encoder, max_tokens, weights: encoder };
         let (backend, placement) = hfmre::open(device, int8, (network, head), manifest.head())?;
         Ok(Self {
-            labels: Arc::new(manifest.label_set()?),
+            rule: BagRule { labels: Arc::new(manifest.label_set()?), paper_scores: false },
             marker: Marker::new(vocabulary, &manifest),
             backend: ProcessBound::new(backend),
             manifest,
             placement,
         })
+    }
+
+    /// The same model, but it scores a bag by its tree's root alone, as the paper does. A fact that
+    /// one sentence states can then be outvoted by sentences that say nothing.
+    #[must_use]
+    pub fn with_paper_scores(mut self) -> Self {
+        self.rule.paper_scores = true;
+        self
     }
 
     /// The model's settings.
@@ -84,32 +105,12 @@ impl Model {
 
     /// The labels that it scores.
     pub fn labels(&self) -> &Arc<Labels> {
-        &self.labels
+        &self.rule.labels
     }
 
     /// Where it runs, and why.
     pub fn placement(&self) -> &Placement {
         &self.placement
-    }
-
-    /// Scores each bag, or each lone [`Instance`]. A bag's scores do not depend on the others, on
-    /// the order of its sentences or on the number of threads.
-    pub fn score(
-        &self,
-        bags: &[impl AsRef<[Instance]> + Sync],
-        cancel: &Cancel,
-    ) -> Result<Vec<Result<Prediction>>> {
-        let bags: Vec<&[Instance]> = bags.iter().map(AsRef::as_ref).collect();
-        self.with_backend(|_| {
-            let mut predictions = Vec::with_capacity(bags.len());
-            for batch in split_by_size(&bags, BATCH_SENTENCES, |bag| bag.len()) {
-                cancel.check()?;
-                let tokenised =
-                    batch.par_iter().map(|bag| TokenBag::new(&self.marker, bag)).collect();
-                predictions.extend(self.score_tokens(tokenised, cancel)?);
-            }
-            Ok(predictions)
-        })
     }
 
     /// Scores one batch. The caller is on the pool.
@@ -119,7 +120,7 @@ impl Model {
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
         let run = |bags: &[&TokenBag]| self.run(bags, cancel);
-        answer_valid(bags, run, |bag, scores| bag.prediction(scores, &self.labels))
+        answer_valid(bags, run, |bag, scores| bag.prediction(scores, &self.rule))
     }
 
     /// A sentence that is in several of the bags is encoded once.
@@ -138,6 +139,11 @@ impl Model {
         let vectors = backend.encode(&Vec::from_iter(distinct.into_iter().cloned()), cancel)?;
         let members: Vec<_> = rows.iter().map(|row| &vectors[row * width..][..width]).collect();
         backend.fuse(&members.concat(), &sizes, cancel)
+    }
+
+    /// Fails in the child of a `fork`.
+    pub(super) fn check_process(&self) -> Result<()> {
+        self.backend.get().map(drop)
     }
 
     /// Model work runs only on the pool, which spares the caller's stack.

@@ -4,13 +4,12 @@ use std::borrow::Borrow;
 
 use rayon::prelude::*;
 
-use super::Model;
 use super::bag::{Arrangement, check_finite, order_key};
 use super::marking::Marked;
-use super::scoring::BATCH_SENTENCES;
+use super::scoring::{BATCH_SENTENCES, Model};
 use crate::backend::split_by_size;
 use crate::error::{Result, answer_valid, ensure};
-use crate::runtime::Cancel;
+use crate::runtime::{Cancel, on_pool};
 use crate::text::{Instance, Prediction, check_bag};
 
 /// The most vectors of one cosine matrix.
@@ -50,30 +49,31 @@ impl Model {
         instances: &[impl Borrow<Instance> + Sync],
         cancel: &Cancel,
     ) -> Result<Vec<Result<SentenceVector>>> {
-        self.with_backend(|backend| {
-            let mut vectors = Vec::with_capacity(instances.len());
-            for batch in instances.chunks(BATCH_SENTENCES) {
-                cancel.check()?;
-                let marked =
-                    batch.par_iter().map(|instance| self.marker.mark(instance.borrow())).collect();
-                let run = |marked: &[&Marked]| {
-                    let sentences: Vec<_> = marked.iter().map(|one| one.sentence.clone()).collect();
-                    Ok(backend
-                        .encode(&sentences, cancel)?
-                        .chunks(self.width())
-                        .map(Vec::from)
-                        .collect())
-                };
-                vectors.extend(answer_valid(
-                    marked,
-                    run,
-                    |Marked { sentence, truncated }, values: Vec<f32>| {
-                        check_finite(&values)?;
-                        Ok(SentenceVector { values, key: order_key(&sentence.ids), truncated })
-                    },
-                )?);
-            }
-            Ok(vectors)
+        self.check_process()?;
+        let mut vectors = Vec::with_capacity(instances.len());
+        let instances: Vec<&Instance> = instances.iter().map(Borrow::borrow).collect();
+        let tokens = |&instance: &&Instance| self.expected_tokens(instance.as_ref());
+        for piece in split_by_size(&instances, self.piece_tokens(), tokens) {
+            cancel.check()?;
+            vectors.extend(on_pool(|| self.encode_piece(piece, cancel))?);
+        }
+        Ok(vectors)
+    }
+
+    fn encode_piece(
+        &self,
+        instances: &[&Instance],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<SentenceVector>>> {
+        let marked = instances.par_iter().map(|instance| self.marker.mark(instance)).collect();
+        let run = |marked: &[&Marked]| {
+            let sentences: Vec<_> = marked.iter().map(|one| one.sentence.clone()).collect();
+            let values = self.with_backend(|backend| backend.encode(&sentences, cancel))?;
+            Ok(values.chunks(self.width()).map(Vec::from).collect())
+        };
+        answer_valid(marked, run, |Marked { sentence, truncated }, values: Vec<f32>| {
+            check_finite(&values)?;
+            Ok(SentenceVector { values, key: order_key(&sentence.ids), truncated })
         })
     }
 
@@ -93,29 +93,28 @@ impl Model {
 
     /// Scores each bag of vectors as [`score`](Self::score) does the sentences that they came from.
     pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
+        self.check_process()?;
+        let mut predictions = Vec::with_capacity(bags.len());
+        for piece in split_by_size(bags, BATCH_SENTENCES, |bag| bag.values.len() / self.width()) {
+            cancel.check()?;
+            predictions.extend(on_pool(|| self.fuse_piece(piece, cancel))?);
+        }
+        Ok(predictions)
+    }
+
+    fn fuse_piece(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
         let width = self.width();
-        self.with_backend(|backend| {
-            let mut predictions = Vec::with_capacity(bags.len());
-            for batch in split_by_size(bags, BATCH_SENTENCES, |bag| bag.values.len() / width) {
-                cancel.check()?;
-                let arranged =
-                    batch.par_iter().map(|bag| Ok((bag.values, self.arrange(bag)?))).collect();
-                let run = |bags: &[&(&[f32], Arrangement)]| {
-                    let sizes: Vec<_> =
-                        bags.iter().map(|(_, order)| order.distinct.len()).collect();
-                    let vectors = bags.iter().flat_map(|(values, order)| {
-                        order
-                            .distinct
-                            .iter()
-                            .flat_map(move |first| &values[first * width..][..width])
-                    });
-                    backend.fuse(&vectors.copied().collect::<Vec<_>>(), &sizes, cancel)
-                };
-                predictions.extend(answer_valid(arranged, run, |(_, order), scores| {
-                    order.prediction(scores, &self.labels, |_| false)
-                })?);
-            }
-            Ok(predictions)
+        let arranged = bags.par_iter().map(|bag| Ok((bag.values, self.arrange(bag)?))).collect();
+        let run = |bags: &[&(&[f32], Arrangement)]| {
+            let sizes: Vec<_> = bags.iter().map(|(_, order)| order.distinct.len()).collect();
+            let vectors = bags.iter().flat_map(|(values, order)| {
+                order.distinct.iter().flat_map(move |first| &values[first * width..][..width])
+            });
+            let vectors = Vec::from_iter(vectors.copied());
+            self.with_backend(|backend| backend.fuse(&vectors, &sizes, cancel))
+        };
+        answer_valid(arranged, run, |(_, order), scores| {
+            order.prediction(scores, &self.rule, |_| false)
         })
     }
 

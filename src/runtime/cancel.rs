@@ -6,6 +6,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::error::{Result, ensure};
 
 /// A flag that long calls look at between steps. Clones share it, and it is never reset.
+///
+/// ```
+/// use relata::{Cancel, Device, Engine, ErrorKind, Instance};
+///
+/// let (engine, cancel) = (Engine::open("tests/fixtures/model-v1", Device::Cpu)?, Cancel::new());
+/// cancel.clone().cancel();
+/// let answer = engine.score(&[Instance::new("Ana founded Acme.", 0..3, 12..16)?], &cancel);
+/// assert_eq!(answer.unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), relata::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 

@@ -7,6 +7,6 @@ mod pool;
 mod process;
 
 pub use cancel::Cancel;
-pub(crate) use pool::on_pool;
 pub use pool::{MAX_THREADS, set_threads, threads};
+pub(crate) use pool::{on_own_pool, on_pool};
 pub(crate) use process::{Owner, PerProcess, ProcessBound};

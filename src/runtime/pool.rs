@@ -1,12 +1,13 @@
 //! The private thread pool that all handles of a process share.
 
+use std::cell::Cell;
 use std::num::NonZero;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::PerProcess;
+use super::process::PerProcess;
 use crate::error::{Result, ensure, error};
 
 /// The most threads that [`set_threads`] accepts.
@@ -16,6 +17,11 @@ pub const MAX_THREADS: usize = 1024;
 const STACK_BYTES: usize = 8 << 20;
 
 static POOL: PerProcess<Mutex<Option<Arc<ThreadPool>>>> = PerProcess::new();
+
+thread_local! {
+    /// Whether this thread belongs to the shared pool, or to a long job's own.
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Sizes the pool; 0 means the process's CPU quota, the default. Calls in flight keep their threads.
 pub fn set_threads(count: usize) -> Result<()> {
@@ -33,6 +39,9 @@ pub fn threads() -> usize {
 
 /// Runs `work` on the pool and waits. Parallel iterators inside it stay on the pool.
 pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if IS_WORKER.get() {
+        return work();
+    }
     let pool = {
         let mut slot = POOL.get().lock();
         match &*slot {
@@ -40,7 +49,17 @@ pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Resul
             None => Arc::clone(slot.insert(start(0)?)),
         }
     };
-    if rayon::current_thread_index().is_none() || pool.current_thread_index().is_some() {
+    install(&pool, work)
+}
+
+/// As [`on_pool`], on as many threads of its own. It is for work that lasts minutes, which would keep
+/// every other caller waiting; the system shares the cores between the two pools.
+pub(crate) fn on_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if IS_WORKER.get() { work() } else { install(&*start(threads())?, work) }
+}
+
+fn install<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if rayon::current_thread_index().is_none() {
         return pool.install(work);
     }
     // A worker of the host's own pool would run its other jobs while it waits, and one of those may
@@ -57,6 +76,7 @@ fn start(count: usize) -> Result<Arc<ThreadPool>> {
         .num_threads(if count == 0 { cpu_quota() } else { count })
         .stack_size(STACK_BYTES)
         .thread_name(|number| format!("relata-{number}"))
+        .start_handler(|_| IS_WORKER.set(true))
         .build()
         .map(Arc::new)
         .map_err(|cause| error!(Io, "cannot start threads: {cause}"))

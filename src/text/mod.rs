@@ -5,6 +5,7 @@
 mod boundaries;
 mod composed;
 mod document;
+pub(crate) mod example;
 mod instance;
 mod labels;
 mod mention;

@@ -86,7 +86,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Whether the bag was too large for the tree, so that only its heaviest sentences count.
+    /// Whether some sentence was [left out](Place::LeftOut).
     pub fn reduced(&self) -> bool {
         self.sentences.iter().any(|sentence| sentence.place == Place::LeftOut)
     }
@@ -115,7 +115,8 @@ pub struct SentenceEvidence {
 /// Where a sentence stands in its bag's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// It counts, this many merges below the root. The depth is 0 if nothing was fused.
+    /// It counts, this many merges below the root. The depth is 0 if it is in no tree, and so counts
+    /// by its own scores alone.
     Leaf {
         /// The number of merges between it and the root.
         depth: usize,
@@ -125,8 +126,8 @@ pub enum Place {
         /// That sentence's position in the bag.
         of: usize,
     },
-    /// It was among the lightest of a bag too large for the tree, or a cascade's index has it
-    /// corrected to "no relation".
+    /// It does not count: a cascade's index has it corrected to "no relation", or the paper's scores
+    /// were asked for and it was among the lightest of a bag too large for the tree.
     LeftOut,
 }
 

@@ -1,22 +1,10 @@
 //! What training is given.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::formats::{Bag, read_bags};
-use crate::text::Instance;
-
-/// One bag and its true relations.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Example {
-    /// One or more sentences about one ordered pair of entities.
-    pub instances: Vec<Instance>,
-    /// At least one label; the negative one if no relation holds.
-    pub labels: BTreeSet<String>,
-    /// What an error about this example calls it, such as its file and line.
-    pub name: String,
-}
+use crate::text::example::Example;
 
 /// A bag or a piece of one, so that a corpus can be streamed in any order.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,11 +44,5 @@ impl TryFrom<Bag> for Example {
             name: bag.sources()[0].origin.to_string(),
             instances: bag.into_instances(),
         })
-    }
-}
-
-impl AsRef<[Instance]> for Example {
-    fn as_ref(&self) -> &[Instance] {
-        &self.instances
     }
 }

@@ -14,12 +14,13 @@ mod task;
 
 use std::path::Path;
 
-pub use self::example::{Example, Part, read_parts};
+pub use self::example::{Part, read_parts};
 pub use self::options::{MarkerStyle, TrainOptions};
 pub use self::progress::Progress;
 use crate::error::Result;
 use crate::model::{Destination, Manifest};
-use crate::runtime::Cancel;
+use crate::runtime::{Cancel, on_own_pool};
+pub use crate::text::example::Example;
 
 /// Trains on `data`, and writes a model folder at `out`. The folder `start` is a pretrained encoder,
 /// or a model to train [`further`](TrainOptions::further). An error in `data` ends the call
@@ -36,5 +37,7 @@ pub fn train(
     mut progress: impl FnMut(Progress) + Send,
 ) -> Result<Manifest> {
     options.check()?;
-    bags::train(start, data, &Destination::new(out)?, options, cancel, &mut progress)
+    let destination = Destination::new(out)?;
+    resume::Resume::check_folder(destination.path())?;
+    on_own_pool(|| bags::train(start, data, &destination, options, cancel, &mut progress))
 }

@@ -12,10 +12,15 @@ use std::path::{Path, PathBuf};
 use super::history::History;
 use crate::backend::{Slot, Tensor};
 use crate::error::{Error, Result, ensure, error};
-use crate::model::{LazyTensor, MANIFEST, TensorFile, Vocabulary, WEIGHTS, write_tensors};
+use crate::model::{
+    LazyTensor, MANIFEST, TensorFile, Vocabulary, WEIGHTS, has_our_manifest, write_tensors,
+};
+
+/// The manifest comes first and goes last, since it shows whose the others are.
+const FILES: [&str; 3] = [MANIFEST, Vocabulary::FILE, WEIGHTS];
 
 /// Where the next weights file is written.
-const PARTIAL: &str = "partial";
+const PARTIAL: &str = ".relata-partial";
 
 /// What leads the names of each set of tensors: the weights, two moments and the best weights.
 const PREFIXES: [&str; 4] = ["", "first.", "second.", "best."];
@@ -41,6 +46,20 @@ pub(super) struct Saved<'a> {
 }
 
 impl<'a> Resume<'a> {
+    /// Refuses a checkpoint's folder in which saving would overwrite someone else's files.
+    pub fn check_folder(out: &Path) -> Result<()> {
+        let folder = folder_of(out);
+        let is_unused = !folder.is_file() && !FILES.iter().any(|name| folder.join(name).exists());
+        ensure!(
+            is_unused || has_our_manifest(&folder),
+            InvalidArgument,
+            "{}: the run's checkpoint goes here, and this is not one; move it, or choose another \
+             place for the model",
+            folder.display()
+        );
+        Ok(())
+    }
+
     pub fn new(
         out: &Path,
         run: u128,
@@ -48,7 +67,7 @@ impl<'a> Resume<'a> {
         vocabulary: &'a Vocabulary,
         layout: &[&Slot],
     ) -> Self {
-        let (folder, run) = (out.with_added_extension("checkpoint"), format!("{run:032x}"));
+        let (folder, run) = (folder_of(out), format!("{run:032x}"));
         Self { folder, run, manifest, vocabulary, slots: layout.iter().copied().cloned().collect() }
     }
 
@@ -99,7 +118,7 @@ impl<'a> Resume<'a> {
             if failure.get().is_some() {
                 return fs::remove_dir_all(&partial);
             }
-            for name in [MANIFEST, Vocabulary::FILE, WEIGHTS] {
+            for name in FILES {
                 File::open(partial.join(name))?.sync_all()?;
                 fs::rename(partial.join(name), self.folder.join(name))?;
             }
@@ -114,7 +133,7 @@ impl<'a> Resume<'a> {
     pub fn discard(&self) -> Result<()> {
         let discard = || {
             remove(fs::remove_dir_all(self.folder.join(PARTIAL)))?;
-            for name in [WEIGHTS, MANIFEST, Vocabulary::FILE] {
+            for name in FILES.into_iter().rev() {
                 remove(fs::remove_file(self.folder.join(name)))?;
             }
             remove(fs::remove_dir(&self.folder))
@@ -128,6 +147,10 @@ impl Saved<'_> {
     pub fn tensor(&self, set: usize, at: usize) -> Result<Tensor> {
         self.file.read_all(|read| read(&prefixed(PREFIXES[set], &self.slots[at])))
     }
+}
+
+fn folder_of(out: &Path) -> PathBuf {
+    out.with_added_extension("checkpoint")
 }
 
 fn prefixed(prefix: &str, Slot { name, shape }: &Slot) -> Slot {

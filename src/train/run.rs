@@ -15,7 +15,7 @@ use crate::backend::{Ops, Role, Tensor};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::metrics::Thresholds;
 use crate::model::Training;
-use crate::runtime::{Cancel, on_pool};
+use crate::runtime::{Cancel, on_own_pool};
 
 /// What a checkpoint keeps of each parameter, in the order of its sets.
 const SAVED_ROLES: [Role; 3] = [Role::Value, Role::FirstMoment, Role::SecondMoment];
@@ -54,7 +54,7 @@ pub(super) fn fit<W: Send>(
             drop(start);
             Run::new(ops, parameters, job).fit()
         }),
-        None => on_pool(|| {
+        None => on_own_pool(|| {
             let ops = CpuOps::new(&list(&start));
             drop(start);
             Run::new(ops, parameters, job).fit()
@@ -145,7 +145,7 @@ impl<'a, O: Ops, T: Task> Run<'a, O, T> {
         let mut validation_auc = None;
         if plan.held_out > 0 {
             let weights = self.weights()?;
-            let validated = on_pool(|| task.validate(weights, epoch, cancel));
+            let validated = on_own_pool(|| task.validate(weights, epoch, cancel));
             if validated.is_err() && self.history.is_sound() {
                 // The epoch's work is still good, and the failure to report is the validation's.
                 let _ = self.save();

@@ -170,5 +170,7 @@ fn a_model_of_format_1_opens_whole() {
     let bag = ["Ana founded Acme.", "Ana works at Acme", "Ana left Acme."]
         .map(|text| instance(text, "Ana", "Acme"));
     let scores = score(&model, &bag).scores;
+    assert!(distance(&scores, &[0.192556, 0.436558, 0.386132]) < 1e-5, "{scores:?}");
+    let scores = score(&model.with_paper_scores(), &bag).scores;
     assert!(distance(&scores, &[0.205093, 0.410839, 0.355017]) < 1e-5, "{scores:?}");
 }

@@ -53,7 +53,7 @@ fn train_then_predict_eval_and_info() {
     assert!(trained.status == 0 && trained.errors.contains("epoch 2: loss"), "{}", trained.errors);
 
     assert_eq!(lines(&relata(&folder, "predict new/model - --threads 1")).len(), 21);
-    let predictions = lines(&relata(&folder, "predict new/model data --bags"));
+    let predictions = lines(&relata(&folder, "predict new/model data --bags --paper-scores"));
     let large = &predictions[4];
     assert_eq!(
         (predictions.len(), &large["h"]["id"], &large["t"]["id"]),

@@ -14,30 +14,30 @@ use crate::common::random_model::{RandomModel, Shape};
 #[test]
 fn merged_calls_and_a_tight_budget_change_no_result() {
     let folder = RandomModel::new(Shape { window: 32, ..Shape::default() }).write();
-    let mut options = OpenOptions::from(Device::Cpu);
-    options.memory_budget = Some(1000);
-    let error = Engine::open(&folder, options.clone()).err().unwrap();
-    assert_eq!(error.kind(), ErrorKind::InvalidArgument);
-    options.memory_budget = error.to_string().rsplit(' ').next().unwrap().parse().ok();
-    let (engine, plain) =
-        (Engine::open(&folder, options).unwrap(), Engine::open(&folder, Device::Cpu).unwrap());
+    let within = |bytes| {
+        let mut options = OpenOptions::from(Device::Cpu);
+        options.memory_budget = Some(bytes);
+        Engine::open(&folder, options)
+    };
+    let refusal = within(1000).err().unwrap().to_string();
+    let least: usize = refusal.rsplit(' ').next().unwrap().parse().unwrap();
+    assert_eq!(within(least - 1).err().unwrap().kind(), ErrorKind::InvalidArgument);
+    let (engine, plain) = (within(least).unwrap(), Engine::open(&folder, Device::Cpu).unwrap());
 
     let (plain, cancel) = (plain.model().unwrap(), Cancel::new());
-    let scores = |answers: Vec<relata::Result<Prediction>>| -> Vec<_> {
-        answers
-            .into_iter()
-            .map(|answer| answer.map(|answer| (answer.scores, answer.evidence)))
-            .collect()
+    let scores = |answers: relata::Result<Vec<relata::Result<Prediction>>>| -> Vec<_> {
+        let answers = answers.unwrap().into_iter().map(Result::unwrap);
+        answers.map(|answer| (answer.scores, answer.evidence)).collect()
     };
     let call = |caller: usize| {
         let sentence = |n| instance(&format!("Ana paid {caller} for {n} at Acme"), "Ana", "Acme");
         let sentences: Vec<_> = (0..caller * caller % 300).map(sentence).collect();
         let bags: Vec<_> = sentences.chunks(1 + caller % 4).collect();
-        assert_eq!(
-            engine.score(&bags, &cancel).map(scores),
-            plain.score(&bags, &cancel).map(scores)
-        );
-        assert_eq!(engine.encode(&sentences, &cancel), plain.encode(&sentences, &cancel));
+        let merged = scores(engine.score(&bags, &cancel));
+        assert_eq!((merged.len(), merged), (bags.len(), scores(plain.score(&bags, &cancel))));
+        let vectors = engine.encode(&sentences, &cancel).unwrap();
+        assert_eq!(vectors.iter().flatten().count(), sentences.len());
+        assert_eq!(Ok(vectors), plain.encode(&sentences, &cancel));
     };
     thread::scope(|scope| (0..24).for_each(|caller| drop(scope.spawn(move || call(caller)))));
 }

@@ -4,10 +4,12 @@
 mod common;
 
 mod aggregators;
+mod bags;
 mod checkpoint_cases;
 #[cfg(feature = "cli")]
 mod command;
 mod corpus;
+mod destination;
 mod documents;
 mod engine;
 mod extraction;
@@ -19,6 +21,7 @@ mod reference;
 mod report;
 mod resuming;
 mod scoring_cases;
+mod sharing;
 mod tables;
 mod text_cases;
 mod training;

@@ -14,12 +14,13 @@ use safetensors::SafeTensors;
 use serde::Deserialize;
 
 use crate::common::random_model::{RandomModel, Shape};
-use crate::common::{distance, fixture, instance, score};
+use crate::common::{as_published, distance, fixture, instance, score};
 
 #[test]
 fn tiny_models_written_by_pytorch_give_its_states_and_scores() {
     for pooling in ["entities", "cls"] {
-        let model = Model::open(fixture(&format!("pytorch/{pooling}")), Device::Cpu).unwrap();
+        let engine = as_published(fixture(&format!("pytorch/{pooling}")), Device::Cpu);
+        let model = engine.model().unwrap();
         let bytes = fs::read(fixture(&format!("pytorch/{pooling}.safetensors"))).unwrap();
         let file = SafeTensors::deserialize(&bytes).unwrap();
         let expected = |name: String| -> Vec<f32> {
@@ -43,7 +44,7 @@ fn tiny_models_written_by_pytorch_give_its_states_and_scores() {
                 bag.as_ref().iter().map(|instance| model.tokens(instance).unwrap()).collect();
             let states = model.hidden_states(&tokens).unwrap();
             assert!(distance(&states, &expected(format!("states.{number}"))) < 1e-5);
-            let scores = score(&model, bag.as_ref()).scores;
+            let scores = score(model, bag.as_ref()).scores;
             assert!(
                 distance(&scores, &expected(format!("scores.{number}"))) < 1e-5,
                 "{pooling}, bag {number}"
@@ -65,7 +66,8 @@ fn a_tree_worked_on_paper() {
     *model.values("merge.bias") = vec![0.1, 0.0];
     *model.values("queries.weight") = vec![1.0, 0.0, 0.0, 1.0];
     *model.values("queries.bias") = vec![0.0, 0.0];
-    let (model, values) = (model.open(Device::Cpu).unwrap(), [1.0, 0.0, 0.8, 0.6, 0.0, 1.0]);
+    let engine = as_published(model.write(), Device::Cpu);
+    let (model, values) = (engine.model().unwrap(), [1.0, 0.0, 0.8, 0.6, 0.0, 1.0]);
 
     let cosines = model.cosines(&values, &Cancel::new()).unwrap();
     assert!(distance(&cosines, &[1.0, 0.8, 0.0, 0.8, 1.0, 0.6, 0.0, 0.6, 1.0]) < 1e-6);

@@ -8,7 +8,7 @@ use relata::text::{MAX_BAG_SENTENCES, Place};
 use relata::{Cancel, Device, Engine, ErrorKind, Instance, Model, OpenOptions};
 
 use crate::common::random_model::{RandomModel, Shape, vocabulary};
-use crate::common::{distance, instance, score};
+use crate::common::{as_published, distance, instance, score};
 
 fn model(shape: Shape) -> Model {
     RandomModel::new(shape).open(Device::Cpu).unwrap()
@@ -84,8 +84,9 @@ fn a_model_trained_without_bags_takes_the_maximum_of_sentences_or_of_their_vecto
     let (model, bag) = (model(Shape { leaves: None, ..Shape::default() }), sentences(9));
     let alone: Vec<_> =
         bag.iter().map(|sentence| score(&model, sentence.as_ref()).scores).collect();
-    let highest: Vec<_> =
+    let mut highest: Vec<_> =
         (0..4).map(|label| alone.iter().map(|scores| scores[label]).fold(0.0, f32::max)).collect();
+    highest[0] = alone.iter().map(|scores| scores[0]).fold(1.0, f32::min);
     let prediction = score(&model, &bag);
     assert_eq!(prediction.scores, highest);
     assert!(prediction.evidence.merges.is_empty() && !prediction.evidence.reduced());
@@ -97,9 +98,10 @@ fn a_model_trained_without_bags_takes_the_maximum_of_sentences_or_of_their_vecto
 }
 
 #[test]
-fn a_bag_of_2500_keeps_its_heaviest_sentences_and_says_so() {
-    let (model, bag) = (model(Shape::default()), sentences(2500));
-    let prediction = score(&model, &bag);
+fn the_papers_tree_keeps_the_heaviest_of_2500_sentences_and_says_so() {
+    let engine = as_published(RandomModel::new(Shape::default()).write(), Device::Cpu);
+    let (model, bag) = (engine.model().unwrap(), sentences(2500));
+    let prediction = score(model, &bag);
     assert!(prediction.evidence.reduced());
     let (kept, dropped): (Vec<_>, Vec<_>) = prediction
         .evidence
@@ -112,7 +114,7 @@ fn a_bag_of_2500_keeps_its_heaviest_sentences_and_says_so() {
         kept.iter().all(|(heavy, _)| dropped.iter().all(|(light, _)| heavy.weight >= light.weight))
     );
     let kept: Vec<_> = kept.into_iter().map(|(_, sentence)| sentence).collect();
-    assert_eq!(score(&model, &kept).scores, prediction.scores);
+    assert_eq!(score(model, &kept).scores, prediction.scores);
 }
 
 #[test]

@@ -5,7 +5,7 @@ pub mod random_model;
 
 use std::path::{Path, PathBuf};
 
-use relata::{Cancel, Instance, Model, Prediction};
+use relata::{Cancel, Device, Engine, Instance, Model, OpenOptions, Prediction};
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
@@ -19,6 +19,13 @@ pub fn instance(text: &str, head: &str, tail: &str) -> Instance {
 
 pub fn score(model: &Model, bag: &[Instance]) -> Prediction {
     model.score(&[bag], &Cancel::new()).unwrap().remove(0).unwrap()
+}
+
+/// An engine that scores a bag by its tree alone.
+pub fn as_published(folder: impl AsRef<Path>, device: Device) -> Engine {
+    let mut options = OpenOptions::from(device);
+    options.paper_scores = true;
+    Engine::open(folder, options).unwrap()
 }
 
 /// The largest difference between two lists of one length; NaN if either holds one.

@@ -23,7 +23,9 @@ pub fn small() -> Shape {
 /// The same model on the GPU and on the CPU.
 pub fn on_both(model: &RandomModel) -> (Model, Model) {
     let folder = model.write();
-    (Model::open(&folder, CUDA).unwrap(), Model::open(&folder, Device::Cpu).unwrap())
+    // With these, no sentence's own score can hide a wrong root.
+    let open = |device| Model::open(&folder, device).unwrap().with_paper_scores();
+    (open(CUDA), open(Device::Cpu))
 }
 
 /// A different sentence for each `number`, with `filler` more words.

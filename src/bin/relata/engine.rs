@@ -27,12 +27,16 @@ pub struct Arguments {
     /// On the CPU, multiply in 8 bits: about twice as fast, and scores move a little
     #[arg(long)]
     int8: bool,
+    /// Score a bag by its tree alone, as the paper does; neutral sentences can then outvote a fact
+    #[arg(long)]
+    paper_scores: bool,
 }
 
 impl Arguments {
     pub fn open(&self) -> relata::Result<Engine> {
         let mut options = OpenOptions::from(self.device);
         options.int8 = self.int8;
+        options.paper_scores = self.paper_scores;
         let mut engine = Engine::open(&self.model, options)?;
         if let Some(index) = &self.index {
             engine = Engine::cascade(&Engine::open(index, self.device)?, &engine, self.sure)?;

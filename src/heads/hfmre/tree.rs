@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::runtime::Cancel;
 use crate::text::Merge;
 
-/// Rows of the cosine matrix between two looks at the cancel flag.
+/// Rows of the cosine matrix between two looks at the cancel flag and at other callers.
 const COSINE_ROWS: usize = 1024;
 
 /// A tree being built. The caller computes each parent's vector, since training needs its gradient.
@@ -134,6 +134,10 @@ pub(super) fn cosines(vectors: &[f32], width: usize, cancel: &Cancel) -> Result<
         cancel.check()?;
         add_product(out, matrix(rows, width), matrix(&units, width).transposed());
         out.iter_mut().for_each(|cosine| *cosine = cosine.clamp(-1.0, 1.0));
+        if count > COSINE_ROWS {
+            // Runs another caller's job, if one is waiting for this thread.
+            rayon::yield_now();
+        }
     }
     Ok(cosines)
 }

@@ -21,7 +21,8 @@ pub(super) fn identify(config: &Value) -> Result<(&'static Family, EncoderSpec)>
     let name = config.get("model_type").cloned().unwrap_or("bert".into());
     let is_named = |family: &&Family| family.model_types.iter().any(|known| name == *known);
     let family = FAMILIES.into_iter().find(is_named).ok_or_else(|| {
-        let known: Vec<_> = FAMILIES.iter().flat_map(|family| family.model_types).copied().collect();
+        let known: Vec<_> =
+            FAMILIES.iter().flat_map(|family| family.model_types).copied().collect();
         error!(Unsupported, "model_type is {name}; relata runs {}", known.join(", "))
     })?;
     // Each of these would change the arithmetic of any family.

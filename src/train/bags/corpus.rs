@@ -14,8 +14,9 @@ use crate::backend::Sentence;
 use crate::error::{Error, Result, ensure, error};
 use crate::model::{Marker, order_key};
 use crate::runtime::Cancel;
+use crate::text::example::Example;
 use crate::text::{MAX_LABELS, Schema, Signature};
-use crate::train::example::{Example, Part};
+use crate::train::example::Part;
 
 /// Parts that are tokenised together.
 const CHUNK_PARTS: usize = 1024;

@@ -1,0 +1,222 @@
+//! The engine itself.
+
+use std::borrow::Borrow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::acceptance::Acceptance;
+use super::cascade::Cascade;
+use super::options::OpenOptions;
+use super::shared_model::SharedModel;
+use crate::backend::{Device, Placement};
+use crate::error::{Error, Result, ensure, error};
+use crate::index::{Access, Index};
+use crate::metrics::Thresholds;
+use crate::model::{Model, SentenceVector, VectorBag};
+use crate::runtime::Cancel;
+use crate::text::{EngineKind, Instance, Labels, Prediction, Schema};
+
+/// A model, an index, or a cascade of both. Any number of threads may share it, and their calls to a
+/// model are merged into shared batches. A clone is another handle to the same engine.
+///
+/// ```
+/// use relata::{Acceptance, Cancel, Device, Engine, Instance};
+///
+/// let engine = Engine::open("tests/fixtures/model-v1", Device::Cpu)?;
+/// let strict = engine.accepting(Acceptance::Threshold(0.9))?;
+/// let asked = Instance::new("Ana founded Acme.", 0..3, 12..16)?;
+/// let prediction = strict.score(&[asked], &Cancel::new())?.remove(0)?;
+/// for &label in &prediction.accepted {
+///     println!("{} {}", prediction.labels.names()[label], prediction.scores[label]);
+/// }
+/// # Ok::<(), relata::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Engine {
+    parts: Parts,
+    acceptance: Acceptance,
+}
+
+#[derive(Clone)]
+enum Parts {
+    Model(Arc<SharedModel>),
+    Index(Arc<Index>),
+    Cascade(Cascade),
+}
+
+impl Engine {
+    /// Opens a model folder, or an index file for reading. `options` may be just a [`Device`].
+    pub fn open(path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
+        let path = path.as_ref();
+        if path.metadata().map_err(|cause| Error::io(path, cause))?.is_dir() {
+            Ok(Self::of(Parts::Model(Arc::new(SharedModel::open(path, &options.into())?))))
+        } else {
+            Index::open(path, Access::ReadOnly).map(Self::from)
+        }
+    }
+
+    /// `index` answers where its best score is at least `sure`, and `model` answers the rest. A
+    /// correction scores 1, so it overrides the model from the moment that it is added.
+    ///
+    /// It keeps an [`Acceptance`] that was chosen for the model, or else for the index.
+    pub fn cascade(index: &Self, model: &Self, sure: f32) -> Result<Self> {
+        ensure!(
+            sure > 0.0 && sure <= 1.0,
+            InvalidArgument,
+            "`sure` is {sure}; it must be above 0 and at most 1"
+        );
+        let chosen = if model.acceptance == Acceptance::Fitted { index } else { model }.acceptance;
+        let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.shared_model()?));
+        Self::of(Parts::Cascade(Cascade { index, model, sure })).accepting(chosen)
+    }
+
+    /// Another handle to the same engine, which accepts relations by `acceptance`.
+    pub fn accepting(&self, acceptance: Acceptance) -> Result<Self> {
+        if let Acceptance::Threshold(share) | Acceptance::Precision(share) = acceptance {
+            ensure!(
+                share > 0.0 && share <= 1.0,
+                InvalidArgument,
+                "{share} is not above 0 and at most 1"
+            );
+        }
+        if let Acceptance::Precision(_) = acceptance {
+            ensure!(
+                self.has_thresholds()?,
+                Unsupported,
+                "a precision needs thresholds fitted on validation data, and this engine has none"
+            );
+        }
+        Ok(Self { parts: self.parts.clone(), acceptance })
+    }
+
+    /// Whether thresholds were fitted for it; in a cascade, for its model.
+    pub fn has_thresholds(&self) -> Result<bool> {
+        let (of_model, of_index) = self.thresholds()?;
+        Ok(if let Parts::Index(_) = self.parts { of_index.is_some() } else { of_model.is_some() })
+    }
+
+    /// The rule by which it accepts relations.
+    pub fn acceptance(&self) -> Acceptance {
+        self.acceptance
+    }
+
+    /// Scores each bag, or each lone [`Instance`]. A bad item gets its own error, and the rest are
+    /// answered.
+    pub fn score(
+        &self,
+        bags: &[impl AsRef<[Instance]> + Sync],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let mut answers = match &self.parts {
+            Parts::Model(model) => model.score(bags, cancel),
+            Parts::Index(index) => index.score(bags, cancel),
+            Parts::Cascade(cascade) => cascade.score(bags, self.acceptance, cancel),
+        }?;
+        self.accept(&mut answers)?;
+        Ok(answers)
+    }
+
+    /// A model's vector for each instance.
+    pub fn encode(
+        &self,
+        instances: &[impl Borrow<Instance>],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<SentenceVector>>> {
+        self.shared_model()?.encode(instances, cancel)
+    }
+
+    /// Fuses and scores each bag of a model's vectors. The labels are the model's own.
+    pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
+        let mut answers = self.model()?.fuse(bags, cancel)?;
+        self.accept(&mut answers)?;
+        Ok(answers)
+    }
+
+    /// The labels that it has now.
+    pub fn labels(&self) -> Result<Arc<Labels>> {
+        match &self.parts {
+            Parts::Model(shared) => Ok(Arc::clone(shared.model.labels())),
+            Parts::Index(index) => index.labels(),
+            Parts::Cascade(cascade) => cascade.labels(),
+        }
+    }
+
+    /// The entity types and the order that it has seen.
+    pub fn schema(&self) -> Result<Schema> {
+        match &self.parts {
+            Parts::Model(shared) => Ok(shared.model.manifest().schema.clone()),
+            Parts::Index(index) => index.schema(),
+            Parts::Cascade(cascade) => cascade.schema(),
+        }
+    }
+
+    /// Where it runs, and why.
+    pub fn placement(&self) -> Placement {
+        let on_cpu =
+            |_| Placement { device: Device::Cpu, reason: "an index runs on the CPU".into() };
+        self.model().map_or_else(on_cpu, |model| model.placement().clone())
+    }
+
+    /// The model, for what only a model does.
+    pub fn model(&self) -> Result<&Model> {
+        Ok(&self.shared_model()?.model)
+    }
+
+    /// The index, for what only an index does.
+    pub fn index(&self) -> Result<&Index> {
+        Ok(self.shared_index()?)
+    }
+
+    /// The model's fitted thresholds, and the index's.
+    fn thresholds(&self) -> Result<(Option<&Thresholds>, Option<Arc<Thresholds>>)> {
+        Ok(match &self.parts {
+            Parts::Model(shared) => (shared.model.manifest().thresholds.as_ref(), None),
+            Parts::Index(index) => (None, index.thresholds()?),
+            Parts::Cascade(both) => {
+                (both.model.model.manifest().thresholds.as_ref(), both.index.thresholds()?)
+            }
+        })
+    }
+
+    fn accept(&self, answers: &mut [Result<Prediction>]) -> Result<()> {
+        let (of_model, of_index) = self.thresholds()?;
+        for Prediction { labels, scores, engine, accepted, .. } in answers.iter_mut().flatten() {
+            let fitted = if *engine == EngineKind::Model { of_model } else { of_index.as_deref() };
+            let passes = |&at: &usize| {
+                Some(at) != labels.negative()
+                    && scores[at] > 0.0
+                    && scores[at] >= self.acceptance.threshold(&labels.names()[at], fitted)
+            };
+            *accepted = (0..scores.len()).filter(passes).collect();
+        }
+        Ok(())
+    }
+
+    fn of(parts: Parts) -> Self {
+        Self { parts, acceptance: Acceptance::default() }
+    }
+
+    fn shared_model(&self) -> Result<&Arc<SharedModel>> {
+        match &self.parts {
+            Parts::Model(model) | Parts::Cascade(Cascade { model, .. }) => Ok(model),
+            Parts::Index(_) => {
+                Err(error!(Unsupported, "this needs a model, and the engine is an index"))
+            }
+        }
+    }
+
+    fn shared_index(&self) -> Result<&Arc<Index>> {
+        match &self.parts {
+            Parts::Index(index) | Parts::Cascade(Cascade { index, .. }) => Ok(index),
+            Parts::Model(_) => {
+                Err(error!(Unsupported, "this needs an index, and the engine is a model"))
+            }
+        }
+    }
+}
+
+impl From<Index> for Engine {
+    fn from(index: Index) -> Self {
+        Self::of(Parts::Index(Arc::new(index)))
+    }
+}
