@@ -1,6 +1,5 @@
 //! Entity tags: a linear layer over each token's state, as in a token-classification checkpoint.
 
-use crate::backend::cpu::Dense;
 use crate::backend::cpu::matmul::Projection;
 use crate::backend::{Linear, Slot, Tensor};
 

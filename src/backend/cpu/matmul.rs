@@ -5,8 +5,7 @@ use rten_gemm::{
 };
 use rten_tensor::{Matrix, MatrixLayout};
 
-use super::elementwise::{add_scaled, gelu};
-use super::encoder::Dense;
+use super::elementwise::add_scaled;
 use crate::backend::{Linear, Tensor};
 
 /// `values` as rows of `columns`.
@@ -47,24 +46,17 @@ impl Projection {
     pub fn apply_without_bias(&self, x: Matrix) -> Tensor {
         multiply(x, GemmInputB::Packed(&self.weight), 1.0)
     }
-}
 
-impl Dense for Projection {
-    fn new(Linear { weight, bias }: Linear<Tensor>) -> Self {
+    pub fn new(Linear { weight, bias }: Linear<Tensor>) -> Self {
         Self { weight: executor().prepack_b(view(&weight).transposed()), bias: bias.values }
     }
 
-    fn apply(&self, x: &Tensor) -> Tensor {
+    pub fn apply(&self, x: &Tensor) -> Tensor {
         self.apply_to(view(x))
     }
 
-    fn apply_gelu(&self, x: &Tensor) -> Tensor {
-        let mut out = self.apply(x);
-        gelu(&mut out.values);
-        out
-    }
-
-    fn add_to(&self, mut residual: Tensor, x: &Tensor) -> Tensor {
+    /// `residual + self(x)`.
+    pub fn add_to(&self, mut residual: Tensor, x: &Tensor) -> Tensor {
         for row in residual.values.chunks_exact_mut(self.bias.len()) {
             add_scaled(row, &self.bias, 1.0);
         }

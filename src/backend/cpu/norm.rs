@@ -19,17 +19,20 @@ fn moments(row: &[f32], epsilon: f32) -> (f32, f32) {
 }
 
 pub(super) fn layer_norm(x: &mut Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) {
-    x.values.par_chunks_mut(x.columns).with_min_len(ROWS).for_each(|row| {
-        let (mean, scale) = moments(row, epsilon);
-        let options = NormalizeOptions {
-            pre_scale_bias: mean,
-            scale,
-            element_scale: Some(&gain.values),
-            bias: 0.0,
-            element_bias: Some(&bias.values),
-        };
-        Normalize::new_mut(row, options).dispatch();
-    });
+    let rows = x.values.par_chunks_mut(x.columns).with_min_len(ROWS);
+    rows.for_each(|row| normalize_row(row, gain, bias, epsilon));
+}
+
+pub(super) fn normalize_row(row: &mut [f32], gain: &Tensor, bias: &Tensor, epsilon: f32) {
+    let (mean, scale) = moments(row, epsilon);
+    let options = NormalizeOptions {
+        pre_scale_bias: mean,
+        scale,
+        element_scale: Some(&gain.values),
+        bias: 0.0,
+        element_bias: Some(&bias.values),
+    };
+    Normalize::new_mut(row, options).dispatch();
 }
 
 /// Turns `gradient` into that of `x`, and adds to `gain_gradient`.

@@ -9,7 +9,6 @@ use super::scorer::{BagScores, Scorer};
 use super::settings::{Aggregator, Classifier, Fusion, Settings};
 use super::tree::{self, Tree};
 use super::weights::Head;
-use crate::backend::cpu::Dense;
 use crate::backend::cpu::elementwise::{add_scaled, tanh};
 use crate::backend::cpu::matmul::{Projection, matrix};
 use crate::backend::{Encoder, Keep, Sentence, Tensor, ranges};

@@ -11,15 +11,14 @@ use std::arch::x86_64::{
 
 use bytemuck::{cast, cast_slice_mut};
 
-use super::PANEL;
-use super::kernel::Run;
 use super::quantize::GROUP;
+use super::sums::{BLOCK, Line, PANEL, Sums};
 
 /// One group of a panel. For each four inputs, two vectors hold four weights of eight outputs.
 type Tile = [[__m256i; 2]; 4];
 
 /// Proof that the processor has AVX2.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Avx2(());
 
 /// Each panel's tiles in turn.
@@ -59,17 +58,18 @@ pub(super) fn by_group(levels: &[u8], rows: usize) -> Vec<u8> {
 }
 
 impl Weights {
-    /// Every row's sums for the first panel, then for the second, and so on.
+    /// `levels` comes from [`by_group`].
     #[allow(unsafe_code)]
-    pub fn multiply(&self, levels: &[u8], rows: usize) -> Vec<Run> {
-        let mut runs = Vec::with_capacity(self.tiles.len() / self.groups * rows);
-        for tiles in self.tiles.chunks(self.groups) {
-            let first = runs.len();
-            runs.resize(first + rows, bytemuck::Zeroable::zeroed());
+    pub fn multiply(&self, block: usize, levels: &[u8], finish: &mut dyn FnMut(&Sums)) {
+        let (rows, panels) = (levels.len() / (self.groups * GROUP), BLOCK / PANEL);
+        let mut lines: Vec<Line> = Vec::with_capacity(panels * rows);
+        for tiles in self.tiles.chunks(self.groups).skip(block * panels).take(panels) {
+            let first = lines.len();
+            lines.resize(first + rows, bytemuck::Zeroable::zeroed());
             // SAFETY: only an `Avx2` makes `Weights`.
-            unsafe { add_panel(cast_slice_mut(&mut runs[first..]), levels.as_chunks().0, tiles) };
+            unsafe { add_panel(cast_slice_mut(&mut lines[first..]), levels.as_chunks().0, tiles) };
         }
-        runs
+        finish(&Sums { first_row: 0, lines: &lines, strides: [1, rows] });
     }
 }
 

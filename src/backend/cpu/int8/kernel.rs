@@ -1,96 +1,99 @@
 //! Integer products, by whichever kernel suits the processor.
 
+use std::borrow::Cow;
+
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::Matrix;
 
-use super::PANEL;
+use super::sums::{BLOCK, Line, PANEL, Sums};
 #[cfg(target_arch = "x86_64")]
-use super::avx2::{self, Avx2};
+use super::{
+    avx2::{self, Avx2},
+    vnni::{self, Vnni},
+};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Kernel {
-    /// The crate's, which use VNNI or Arm's dot products where they exist.
-    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Vnni(Vnni),
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    /// The crate's, which use Arm's dot products where they exist.
+    Portable,
 }
 
-/// The weights of some outputs, laid out for one kernel.
-pub(super) enum Block {
-    Portable(PackedBMatrix<i8>),
+/// A layer's weights, laid out for one kernel.
+pub(super) enum Weights {
+    #[cfg(target_arch = "x86_64")]
+    Vnni(vnni::Weights),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Weights),
+    Portable(Vec<PackedBMatrix<i8>>),
 }
-
-/// A block's sums for each row of the input.
-pub(super) struct Sums {
-    runs: Vec<Run>,
-    /// From one row to the next, and from one run of a row to the next.
-    strides: [usize; 2],
-}
-
-/// A cache line.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Run([i32; PANEL]);
 
 impl Kernel {
-    pub fn best() -> Self {
-        // The crate's kernel "may saturate" exactly where there is no VNNI, and there ours is faster.
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Avx2::detect().filter(|_| executor().may_saturate()) {
-            return Self::Avx2(avx2);
-        }
-        Self::Portable
-    }
-
-    /// `levels` has a row of `depth` for each output.
-    pub fn pack(self, levels: &[i8], depth: usize) -> Block {
-        match self {
-            Self::Portable => {
-                let weights = Matrix::from_data([levels.len() / depth, depth], levels);
-                Block::Portable(executor().prepack_b(weights.transposed()))
-            }
+    /// Those that this processor can run, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let kernels = [
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => Block::Avx2(avx2.pack(levels, depth)),
-        }
+            Vnni::avx512().map(Self::Vnni),
+            #[cfg(target_arch = "x86_64")]
+            Vnni::avx().map(Self::Vnni),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            Some(Self::Portable),
+        ];
+        kernels.into_iter().flatten()
     }
 
-    /// Lays out an input of so many `rows` for [`Block::multiply`].
-    pub fn arrange(self, levels: Vec<u8>, rows: usize) -> Vec<u8> {
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// `levels` has a row of `depth` for each output of some whole blocks.
+    pub fn pack(self, levels: &[i8], depth: usize) -> Weights {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Vnni(vnni) => Weights::Vnni(vnni.pack(levels, depth)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => Weights::Avx2(avx2.pack(levels, depth)),
+            Self::Portable => {
+                let pack = |block: &[i8]| {
+                    executor().prepack_b(Matrix::from_data([BLOCK, depth], block).transposed())
+                };
+                Weights::Portable(levels.chunks(BLOCK * depth).map(pack).collect())
+            }
+        }
+    }
+}
+
+impl Weights {
+    /// Lays out an input of so many `rows` for [`Self::multiply`].
+    pub fn arrange<'a>(&self, levels: &'a [u8], rows: usize) -> Cow<'a, [u8]> {
         match (self, rows) {
             #[cfg(target_arch = "x86_64")]
-            (Self::Avx2(_), 2..) => avx2::by_group(&levels, rows),
-            _ => levels,
+            (Self::Avx2(_), 2..) => avx2::by_group(levels, rows).into(),
+            _ => levels.into(),
         }
     }
-}
 
-impl Block {
-    pub fn multiply(&self, levels: &[u8], rows: usize) -> Sums {
+    /// Gives `finish` the sums of one block of outputs: each row's once, while they are in cache.
+    pub fn multiply(&self, block: usize, levels: &[u8], finish: &mut dyn FnMut(&Sums)) {
         match self {
-            Self::Portable(weights) => {
-                let x =
-                    GemmInputA::Unpacked(Matrix::from_data([rows, levels.len() / rows], levels));
-                let (weights, options) = (GemmInputB::Packed(weights), GemmOptions::default());
-                let panels = weights.cols() / PANEL;
-                let mut runs = vec![Run([0; PANEL]); rows * panels];
-                let out = bytemuck::cast_slice_mut(&mut runs);
-                executor().gemm(out, x, weights, options).expect("shapes agree");
-                Sums { runs, strides: [panels, 1] }
-            }
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(weights) => {
-                Sums { runs: weights.multiply(levels, rows), strides: [1, rows] }
+            Self::Vnni(weights) => weights.multiply(block, levels, finish),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(weights) => weights.multiply(block, levels, finish),
+            Self::Portable(blocks) => {
+                let (weights, depth) = (GemmInputB::Packed(&blocks[block]), blocks[block].rows());
+                let rows = levels.len() / depth;
+                let x = GemmInputA::Unpacked(Matrix::from_data([rows, depth], levels));
+                let mut lines: Vec<Line> = vec![bytemuck::Zeroable::zeroed(); rows * BLOCK / PANEL];
+                let out = bytemuck::cast_slice_mut(&mut lines);
+                executor().gemm(out, x, weights, GemmOptions::default()).expect("shapes agree");
+                finish(&Sums { first_row: 0, lines: &lines, strides: [BLOCK / PANEL, 1] });
             }
         }
-    }
-}
-
-impl Sums {
-    #[inline(always)]
-    pub fn run(&self, row: usize, panel: usize) -> &[i32; PANEL] {
-        &self.runs[row * self.strides[0] + panel * self.strides[1]].0
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::super::elementwise::vectorized;
-use crate::backend::Tensor;
+use super::activations::Activations;
 
 /// Rows are padded to whole groups of this many inputs.
 pub(super) const GROUP: usize = 16;
@@ -23,24 +23,42 @@ pub(super) struct Scale {
     pub zero: i32,
 }
 
-pub(super) struct Rows {
+/// The input of a linear layer.
+#[derive(Default)]
+pub(super) struct Quantized {
+    /// Each row in turn. Its padding holds anything, since the weights there are 0.
     pub levels: Vec<u8>,
     pub scales: Vec<Scale>,
 }
 
-impl Rows {
-    pub fn quantize(x: &Tensor) -> Self {
-        let depth = x.columns.next_multiple_of(GROUP);
-        let mut levels = vec![0; x.rows * depth];
-        let rows = x.values.par_chunks(x.columns).zip(levels.par_chunks_mut(depth));
-        let row = |(row, levels): (&[f32], &mut [u8])| {
+impl Quantized {
+    pub fn fill(&mut self, x: &mut Activations) {
+        self.fill_after(x, |_| {});
+    }
+
+    /// `change` works on each row of `x` first, which leaves the row in the nearest cache.
+    pub fn fill_after(&mut self, x: &mut Activations, change: impl Fn(&mut [f32]) + Sync) {
+        let (columns, stride) = (x.columns(), x.stride());
+        let depth = columns.next_multiple_of(GROUP);
+        self.levels.resize(x.rows() * depth, 0);
+        self.scales.resize(x.rows(), Scale { step: 0.0, zero: 0 });
+        let shares = (
+            x.values_mut().par_chunks_mut(ROWS * stride),
+            self.levels.par_chunks_mut(ROWS * depth),
+            self.scales.par_chunks_mut(ROWS),
+        );
+        shares.into_par_iter().for_each(|(rows, levels, scales)| {
             vectorized(
                 #[inline(always)]
-                || quantize_row(row, levels),
-            )
-        };
-        let scales = rows.with_min_len(ROWS).map(row).collect();
-        Self { levels, scales }
+                || {
+                    let rows = rows.chunks_mut(stride).zip(levels.chunks_mut(depth));
+                    for ((row, levels), scale) in rows.zip(scales) {
+                        change(&mut row[..columns]);
+                        *scale = quantize_row(&row[..columns], levels);
+                    }
+                },
+            );
+        });
     }
 }
 
