@@ -5,8 +5,7 @@ use std::mem;
 
 use indexmap::IndexSet;
 
-use super::row::{Argument, Entries, unless_blank};
-use super::{Origin, Row};
+use super::row::{Argument, Entries, Origin, Row, unless_blank};
 use crate::error::{Error, Result, ensure, error};
 use crate::text::{Span, check_length, sentence_ends};
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::{Row, Source, read_rows};
+use super::corpus::read_rows;
+use super::row::{Row, Source};
 use crate::error::Result;
 use crate::text::Instance;
 
@@ -51,6 +52,14 @@ impl AsRef<[Instance]> for Bag {
 ///
 /// A bag stands where its first row stood, and the error of a bad row keeps its place. Grouping
 /// holds all rows in memory.
+///
+/// ```
+/// let bags = relata::formats::read_bags(&["tests/fixtures/pytorch/bags.jsonl"], true)?;
+/// let bags = bags.collect::<relata::Result<Vec<_>>>()?;
+/// assert_eq!(bags.len(), 5);
+/// assert_eq!(bags[4].sources()[0].head.id, "Zoe");
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub fn read_bags(
     paths: &[impl AsRef<Path>],
     grouped: bool,

@@ -5,12 +5,11 @@ use std::fs;
 use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use super::Origin;
 use super::annotations::Annotations;
 use super::input::Input;
 use super::lines::Lines;
-use super::locate::check_quotation;
-use super::row::{Argument, Entries};
+use super::locate::{check_quotation, line_end_variants};
+use super::row::{Argument, Entries, Origin};
 use crate::error::{Error, Result, ensure, error};
 use crate::text::{OffsetMap, check_mention};
 
@@ -120,9 +119,8 @@ fn document(path: &Path) -> Result<Entries> {
         }
     }
 
-    let text =
-        as_annotated(Input::open_whole(&path.with_extension("txt"))?.into_string()?, &entities);
-    let offsets = OffsetMap::code_points(&text);
+    let text = Input::open_whole(&path.with_extension("txt"))?.into_string()?;
+    let (text, offsets) = as_annotated(&text, &entities);
     for (origin, entity) in entities.iter().filter(|(_, entity)| !triggers.contains(&entity.key)) {
         annotations.add_entity(origin, &entity.key, entity.resolve(&text, &offsets));
     }
@@ -132,17 +130,27 @@ fn document(path: &Path) -> Result<Entries> {
     Ok(annotations.document_rows(text))
 }
 
-/// A checkout on Windows adds carriage returns that the offsets never counted.
-fn as_annotated(text: String, entities: &[(Origin, Entity)]) -> String {
-    if !text.contains('\r') {
-        return text;
+/// The form of the text, and the unit, in which the most entities mark what they quote.
+fn as_annotated(text: &str, entities: &[(Origin, Entity)]) -> (String, OffsetMap) {
+    let mut best = None;
+    // brat counts a byte order mark, which reading has dropped. A browser counts UTF-16 units.
+    for unit in [OffsetMap::code_points, OffsetMap::utf16] {
+        for mark in ["", " "] {
+            for text in line_end_variants(text) {
+                let text = [mark, &text].concat();
+                let offsets = unit(&text);
+                let fits = |(_, entity): &&(_, Entity)| entity.resolve(&text, &offsets).is_ok();
+                let fitting = entities.iter().filter(fits).count();
+                if fitting == entities.len() {
+                    return (text, offsets);
+                }
+                if best.as_ref().is_none_or(|(most, _)| fitting > *most) {
+                    best = Some((fitting, (text, offsets)));
+                }
+            }
+        }
     }
-    let fitting = |text: &str| {
-        let offsets = OffsetMap::code_points(text);
-        entities.iter().filter(|(_, entity)| entity.resolve(text, &offsets).is_ok()).count()
-    };
-    let stripped = text.replace("\r\n", "\n");
-    if fitting(&stripped) >= fitting(&text) { stripped } else { text }
+    best.expect("there is at least one form").1
 }
 
 fn parse(line: &str) -> Result<Annotation> {
@@ -156,7 +164,7 @@ fn parse(line: &str) -> Result<Annotation> {
                 key: key.to_owned(),
                 kind: kind.to_owned(),
                 fragments,
-                quoted: quoted.to_owned(),
+                quoted: quoted.trim_start_matches('\u{feff}').to_owned(),
             });
             (entity.map(Annotation::Entity), "T1<TAB>Person 0 3<TAB>Ana")
         }

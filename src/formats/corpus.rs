@@ -5,9 +5,9 @@ use std::path::Path;
 use super::input::{Input, first_lines, has_ending};
 use super::lines::Lines;
 use super::objects::Objects;
-use super::row::Entries;
+use super::row::{Entries, Row};
 use super::table::{Header, Table};
-use super::{Row, brat, json, riedel, semeval, spreadsheet};
+use super::{brat, json, json_corpus, riedel, semeval, spreadsheet};
 use crate::error::{Result, error};
 
 /// Streams the rows of a corpus in any format that `docs/formats.md` lists, plain or gzipped. `-`
@@ -26,11 +26,15 @@ fn open(path: &Path) -> Result<Entries> {
     let (input, preview) = Input::open_with_preview(path)?;
     let any_line = |test: fn(&str) -> bool| first_lines(&preview).any(|(_, line)| test(line));
     let named_as_table = ["csv", "tsv"].iter().any(|ending| has_ending(&input.file, ending));
+    // A quoted cell may hold a line that looks like JSON.
+    let first_line = preview.lines().next().filter(|line| !line.contains(['{', '[']));
+    let starts_as_table = first_line
+        .is_some_and(|line| Header::find(&input.file, line, &spreadsheet::REQUIRED).is_some());
     if preview.trim().is_empty() || Objects::begin(&preview) {
-        json::read_objects(input)
-    } else if !named_as_table && any_line(json::begins_object) {
+        json_corpus::read_objects(input)
+    } else if !named_as_table && !starts_as_table && any_line(json::begins_object) {
         // Before tables, since a list of tokens can pass for a header.
-        json::read_lines(input)
+        json_corpus::read_lines(input)
     } else if let Some(header) = Header::find(&input.file, &preview, &spreadsheet::REQUIRED) {
         Ok(spreadsheet::read(Table::new(input, header)?))
     } else if any_line(semeval::is_sentence) {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::input::{Input, has_ending};
-use super::json::{self, name_of};
+use super::json::{self, Offset, id_of, name_of};
 use super::lines::Lines;
 use super::objects::Objects;
 use crate::error::{Error, ErrorKind, Result, error};
@@ -20,6 +20,7 @@ const PART_BYTES: u64 = 256 << 10;
 /// How a file holds its documents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum DocumentLayout {
     /// The whole file is one.
     Text,
@@ -49,7 +50,7 @@ struct Line {
 #[derive(Deserialize)]
 struct Entity {
     id: Option<Value>,
-    pos: [usize; 2],
+    pos: [Offset; 2],
     #[serde(rename = "type")]
     kind: Option<Value>,
 }
@@ -86,8 +87,8 @@ fn parse(line: &str, place: String) -> Result<Document> {
     let offsets = OffsetMap::code_points(if entities.is_empty() { "" } else { &text });
     let mention = |Entity { id, pos: [start, end], kind }| {
         Ok(EntityMention {
-            span: offsets.span(start..end)?,
-            id: name_of(id, "id")?.map(Arc::from),
+            span: offsets.span(start.0..end.0)?,
+            id: id_of(id)?.map(Arc::from),
             kind: name_of(kind, "type")?.map(Arc::from),
         })
     };

@@ -1,46 +1,18 @@
 //! Facts as JSON lines, CSV or N-Triples, and labelled bags as OpenNRE lines.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
+use super::fact_table;
+use super::iri::iri;
 use crate::text::{EngineKind, Entity, Fact, FactEntity, Instance, Location, Support};
-
-/// What N-Triples forbids in an IRI.
-const NOT_IN_IRI: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'<')
-    .add(b'>')
-    .add(b'"')
-    .add(b'{')
-    .add(b'}')
-    .add(b'|')
-    .add(b'^')
-    .add(b'`')
-    .add(b'\\');
-const NOT_IN_NAME: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'/');
-
-const COLUMNS: [&str; 11] = [
-    "head",
-    "relation",
-    "tail",
-    "score",
-    "head_type",
-    "tail_type",
-    "engine",
-    "document",
-    "start",
-    "end",
-    "sentence",
-];
 
 /// How to write facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FactFormat {
     /// One JSON object a line, with all its support.
     Json,
@@ -84,45 +56,22 @@ struct SupportField<'a> {
 impl FactFormat {
     /// Whatever comes before the first fact.
     pub fn begin(self, out: &mut impl Write) -> io::Result<()> {
-        if self == Self::Csv { write_row(out, COLUMNS.map(Cow::from)) } else { Ok(()) }
+        if self == Self::Csv { fact_table::write_header(out) } else { Ok(()) }
     }
 
-    /// Offsets count code points from the start of the document.
+    /// Offsets count code points: those of CSV's entities from the start of the sentence, and all
+    /// others from the start of the document.
     pub fn write(self, out: &mut impl Write, fact: &Fact) -> io::Result<()> {
-        let line = FactLine::new(fact);
-        let FactLine { h, relation, t, score, engine, evidence } = &line;
         match self {
-            Self::Json => writeln!(out, "{}", serde_json::to_string(&line)?),
+            Self::Json => writeln!(out, "{}", serde_json::to_string(&FactLine::new(fact))?),
+            Self::Csv => fact_table::write(out, fact),
             Self::NTriples => writeln!(
                 out,
                 "<{}> <{}> <{}> .",
-                iri("entity", h.id),
-                iri("relation", relation),
-                iri("entity", t.id)
+                iri("entity", &fact.head.id),
+                iri("relation", &fact.relation),
+                iri("entity", &fact.tail.id)
             ),
-            Self::Csv => {
-                let SupportField { document, text, pos, .. } = evidence[0];
-                let [head, relation, tail, head_type, tail_type, document, text] = [
-                    h.id,
-                    relation,
-                    t.id,
-                    h.kind.unwrap_or(""),
-                    t.kind.unwrap_or(""),
-                    document,
-                    text,
-                ]
-                .map(inert);
-                let [score, engine, start, end] =
-                    [score.to_string(), engine.to_string(), pos[0].to_string(), pos[1].to_string()]
-                        .map(Cow::from);
-                write_row(
-                    out,
-                    [
-                        head, relation, tail, score, head_type, tail_type, engine, document, start,
-                        end, text,
-                    ],
-                )
-            }
         }
     }
 }
@@ -158,30 +107,6 @@ impl<'a> FactLine<'a> {
             engine: fact.engine,
             evidence: fact.support.iter().map(support).collect(),
         }
-    }
-}
-
-fn write_row(out: &mut impl Write, cells: [Cow<str>; COLUMNS.len()]) -> io::Result<()> {
-    let mut row = csv::Writer::from_writer(Vec::new());
-    row.write_record(cells.iter().map(|cell| cell.as_bytes()))?;
-    out.write_all(&row.into_inner().map_err(|cause| cause.into_error())?)
-}
-
-/// A spreadsheet would run a cell that starts like a formula.
-fn inert(cell: &str) -> Cow<'_, str> {
-    if cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
-    }
-}
-
-/// A name that already is an IRI stays one.
-fn iri(kind: &str, name: &str) -> String {
-    if ["http://", "https://", "urn:"].iter().any(|scheme| name.starts_with(scheme)) {
-        utf8_percent_encode(name, NOT_IN_IRI).to_string()
-    } else {
-        format!("urn:relata:{kind}:{}", utf8_percent_encode(name, NOT_IN_NAME))
     }
 }
 

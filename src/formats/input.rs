@@ -8,8 +8,18 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::MAX_LINE_BYTES;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
+
+/// The longest line of a corpus file.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// How the message of an error ends if the rest of its file cannot be read.
+pub(super) const READING_STOPS: &str = "reading stops here";
+
+/// Whether an error from a reader costs more than its own row: the rest of the file was not read.
+pub fn ends_reading(error: &Error) -> bool {
+    error.kind() == ErrorKind::Io || error.to_string().ends_with(READING_STOPS)
+}
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 

@@ -1,92 +1,46 @@
-//! What the JSON formats share. Each may come one object a line or as an array.
+//! What the readers of JSON share.
 
-use std::collections::HashMap;
-use std::iter::once;
+use std::fmt;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Unexpected, Visitor};
 use serde_json::Value;
 
-use super::input::{Input, PREVIEW_ROWS};
-use super::lines::Lines;
-use super::objects::Objects;
-use super::row::{Entries, unless_blank};
-use super::{Origin, Row, label_studio, opennre, spert, tacred};
-use crate::error::{Result, ensure, error};
+use super::missing::is_missing;
+use super::row::unless_blank;
+use crate::error::{Result, error};
 
-/// How a format turns one object into rows.
+/// A position in a text or a list. Python writes those of a column with gaps as `8.0`.
 #[derive(Clone, Copy)]
-enum Schema {
-    OneRow(fn(&str, &Origin) -> Result<Row>),
-    ManyRows(fn(&str, &Origin) -> Result<Entries>),
-}
+pub(super) struct Offset(pub usize);
 
-impl Schema {
-    fn of(object: &str) -> Result<Self> {
-        let fields: HashMap<String, IgnoredAny> = parse(object)?;
-        let has = |field| fields.contains_key(field);
-        if has("h") || has("t") {
-            Ok(Self::OneRow(opennre::row))
-        } else if has("subj_start") {
-            Ok(Self::OneRow(tacred::row))
-        } else if has("tokens") && has("entities") {
-            Ok(Self::ManyRows(spert::rows))
-        } else if has("data") && has("annotations") {
-            Ok(Self::ManyRows(label_studio::rows))
-        } else {
-            Err(error!(
-                InvalidInput,
-                "JSON in no known format: expected the fields `h` and `t` (OpenNRE), `subj_start` \
-                 (TACRED), `tokens` and `entities` (SpERT), or `data` and `annotations` (Label \
-                 Studio's full JSON export)"
-            ))
-        }
-    }
-
-    fn rows(self, origin: Origin, object: Result<String>) -> Entries {
-        let row = match self {
-            Self::OneRow(read) => object.and_then(|object| read(&object, &origin)),
-            Self::ManyRows(read) => match object.and_then(|object| read(&object, &origin)) {
-                Ok(rows) => return rows,
-                Err(error) => Err(error),
-            },
-        };
-        Box::new(once((origin, row)))
+impl<'de> Deserialize<'de> for Offset {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(OffsetVisitor)
     }
 }
 
-pub(super) fn read_lines(input: Input) -> Result<Entries> {
-    let records = by_schema(Lines::from(input).map(|(origin, line)| {
-        let object = line.and_then(|line| {
-            ensure!(begins_object(&line), InvalidInput, "expected one JSON object on each line");
-            Ok(line)
-        });
-        (origin, object)
-    }))?;
-    Ok(Box::new(records.flatten()))
-}
+struct OffsetVisitor;
 
-/// A whole array is often one line, so errors also count the records.
-pub(super) fn read_objects(input: Input) -> Result<Entries> {
-    let records = (1_usize..).zip(by_schema(Objects::from(input))?);
-    Ok(Box::new(records.flat_map(|(number, rows)| {
-        rows.map(move |(origin, row)| {
-            (origin, row.map_err(|error| error.within(format_args!("record {number}"))))
-        })
-    })))
-}
+impl Visitor<'_> for OffsetVisitor {
+    type Value = Offset;
 
-/// The rows of each object, read in the format of the first one that has a known format.
-fn by_schema(
-    mut objects: impl Iterator<Item = (Origin, Result<String>)>,
-) -> Result<impl Iterator<Item = Entries>> {
-    let first: Vec<_> = objects.by_ref().take(PREVIEW_ROWS).collect();
-    let schemas = first.iter().map(|(origin, object)| {
-        object.clone().and_then(|object| Schema::of(&object)).map_err(|error| error.within(origin))
-    });
-    let schema = schemas.reduce(|first, next| first.or_else(|error| next.or(Err(error))));
-    let schema = schema.transpose()?;
-    let objects = first.into_iter().chain(objects);
-    Ok(objects.filter_map(move |(origin, object)| Some(schema?.rows(origin, object))))
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a whole number, 0 or more")
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Offset, E> {
+        Ok(Offset(number as usize))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Offset, E> {
+        let is_whole = number >= 0.0 && number.fract() == 0.0;
+        let refusal = || E::invalid_value(Unexpected::Float(number), &self);
+        is_whole.then_some(Offset(number as usize)).ok_or_else(refusal)
+    }
+
+    fn visit_str<E: de::Error>(self, digits: &str) -> Result<Offset, E> {
+        digits.parse().map(Offset).map_err(|_| E::invalid_value(Unexpected::Str(digits), &self))
+    }
 }
 
 pub(super) fn begins_object(line: &str) -> bool {
@@ -99,10 +53,31 @@ fn trim(object: &str) -> &str {
 }
 
 pub(super) fn parse<T: DeserializeOwned>(object: &str) -> Result<T> {
-    serde_json::from_str(trim(object)).map_err(|cause| match cause.line() {
-        1 => error!(InvalidInput, "{}", cause.to_string().replace(" line 1 column ", " column ")),
-        _ => error!(InvalidInput, "{cause} of the record"),
+    serde_json::from_str(trim(object)).map_err(|cause| {
+        let (line, column) = (cause.line(), cause.column());
+        let complaint = match python_word_at(trim(object), &cause) {
+            Some(word) => format!(
+                "Python's `{word}` is not JSON; write `null` for a missing value, \
+                 at line {line} column {column}"
+            ),
+            None => cause.to_string(),
+        };
+        match line {
+            1 => error!(InvalidInput, "{}", complaint.replace(" line 1 column ", " column ")),
+            _ => error!(InvalidInput, "{complaint} of the record"),
+        }
     })
+}
+
+fn python_word_at(object: &str, cause: &serde_json::Error) -> Option<&'static str> {
+    let line = object.lines().nth(cause.line().checked_sub(1)?)?;
+    let rest = line.get(cause.column().checked_sub(1)?..)?;
+    ["NaN", "Infinity", "None"].into_iter().find(|word| cause.is_syntax() && rest.starts_with(word))
+}
+
+/// An id, unless it is a word such as `NaN` that stands for none.
+pub(super) fn id_of(value: Option<Value>) -> Result<Option<String>> {
+    Ok(name_of(value, "id")?.filter(|id| !is_missing(id)))
 }
 
 /// Ids and labels come as strings or as numbers. A blank one is a missing one.

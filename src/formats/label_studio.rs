@@ -1,15 +1,21 @@
 //! Label Studio's JSON export: tasks, each a text with regions and relations between them.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Origin;
 use super::annotations::Annotations;
-use super::json::parse;
+use super::json::{Offset, parse};
 use super::locate::check_quotation;
-use super::row::{Argument, Entries};
-use crate::error::{Result, error};
+use super::row::{Argument, Entries, Origin};
+use crate::error::{Result, ensure, error};
 use crate::text::{OffsetMap, check_mention};
+
+/// How many of a task's longest fields are searched for the one that its regions mark.
+const SEARCHED_FIELDS: usize = 16;
 
 #[derive(Deserialize)]
 struct Task {
@@ -31,6 +37,8 @@ struct Annotation {
 enum Item {
     Labels {
         id: String,
+        /// The name of the tag that showed the text. Most projects give it that of its field.
+        to_name: Option<String>,
         value: Region,
     },
     Relation {
@@ -46,8 +54,8 @@ enum Item {
 
 #[derive(Deserialize)]
 struct Region {
-    start: usize,
-    end: usize,
+    start: Offset,
+    end: Offset,
     text: Option<String>,
     #[serde(default)]
     labels: Vec<String>,
@@ -61,47 +69,107 @@ enum Direction {
     Bi,
 }
 
-pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
-    let Task { data, annotations } = parse(object)?;
-    let text = text_of(&data)?;
-    // Of equals, `max_by_key` takes the last.
-    let finished = annotations.iter().filter(|annotation| !annotation.was_cancelled);
-    let Some(chosen) = finished.max_by_key(|annotation| annotation.ground_truth) else {
-        return Err(error!(InvalidInput, "the task was skipped or is not annotated yet"));
-    };
-
-    let mut annotations = Annotations::default();
-    let offset_maps = [OffsetMap::code_points(text), OffsetMap::utf16(text)];
-    for item in &chosen.result {
-        if let Item::Labels { id, value } = item {
-            annotations.add_entity(origin, id, value.resolve(text, &offset_maps));
-        }
-    }
-    for item in &chosen.result {
-        if let Item::Relation { from_id, to_id, direction, labels } = item {
-            let labels = labels.as_deref().unwrap_or_default();
-            if *direction != Some(Direction::Left) {
-                annotations.add_relation(origin, [from_id, to_id], labels);
-            }
-            if matches!(direction, Some(Direction::Left | Direction::Bi)) {
-                annotations.add_relation(origin, [to_id, from_id], labels);
-            }
-        }
-    }
-    Ok(annotations.document_rows(text.to_owned()))
+/// One string of a task's `data`.
+struct Field<'a> {
+    name: &'a str,
+    text: &'a str,
+    code_points: OffsetMap,
+    utf16: OffsetMap,
 }
 
-/// A project names its own fields, and the export does not say which one was annotated.
-fn text_of(data: &Map<String, Value>) -> Result<&str> {
-    let longest = || data.values().filter_map(Value::as_str).max_by_key(|text| text.len());
-    let text = data.get("text").and_then(Value::as_str).or_else(longest);
-    text.ok_or_else(|| error!(InvalidInput, "the task's `data` holds no text"))
+/// A task that was skipped, or is not annotated yet, has no rows.
+pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
+    let Task { data, annotations } = parse(object)?;
+    let finished = annotations.iter().filter(|annotation| !annotation.was_cancelled);
+    // Of equals, `max_by_key` takes the last.
+    let chosen = finished.max_by_key(|annotation| annotation.ground_truth);
+    let items = chosen.map_or(&[][..], |annotation| &annotation.result);
+
+    let mut tags: IndexMap<Option<&str>, Vec<(&str, &Region)>> = IndexMap::new();
+    for item in items {
+        if let Item::Labels { id, to_name, value } = item {
+            tags.entry(to_name.as_deref()).or_default().push((id, value));
+        }
+    }
+    let fields = candidate_fields(&data, |name| tags.contains_key(&Some(name)));
+    let (mut documents, mut homes) = (IndexMap::<usize, Annotations>::new(), HashMap::new());
+    for (tag, regions) in &tags {
+        let field = marked_field(&fields, *tag, regions)?;
+        for (id, region) in regions {
+            documents.entry(field).or_default().add_entity(
+                origin,
+                id,
+                region.resolve(&fields[field]),
+            );
+            homes.insert(*id, field);
+        }
+    }
+    for item in items {
+        let Item::Relation { from_id, to_id, direction, labels } = item else { continue };
+        let home = homes.get(from_id.as_str()).or(homes.get(to_id.as_str()));
+        let annotations = documents.entry(home.copied().unwrap_or_default()).or_default();
+        let labels = labels.as_deref().unwrap_or_default();
+        if *direction != Some(Direction::Left) {
+            annotations.add_relation(origin, [from_id, to_id], labels);
+        }
+        if matches!(direction, Some(Direction::Left | Direction::Bi)) {
+            annotations.add_relation(origin, [to_id, from_id], labels);
+        }
+    }
+    let rows = documents.into_iter().map(|(field, annotations)| {
+        annotations.document_rows(fields.get(field).map_or("", |field| field.text).to_owned())
+    });
+    Ok(Box::new(rows.collect::<Vec<_>>().into_iter().flatten()))
+}
+
+/// The likeliest first: those that a tag is named after, then `text`, then the longest.
+fn candidate_fields(data: &Map<String, Value>, is_tag: impl Fn(&str) -> bool) -> Vec<Field<'_>> {
+    let strings = data.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
+    let mut strings: Vec<_> = strings.collect();
+    strings.sort_by_key(|&(name, text)| Reverse((is_tag(name), name == "text", text.len())));
+    let field = |(name, text)| Field {
+        name,
+        text,
+        code_points: OffsetMap::code_points(text),
+        utf16: OffsetMap::utf16(text),
+    };
+    strings.into_iter().take(SEARCHED_FIELDS).map(field).collect()
+}
+
+/// The export does not say which field a tag showed. The regions' quotations tell, or else its name.
+fn marked_field(fields: &[Field], tag: Option<&str>, regions: &[(&str, &Region)]) -> Result<usize> {
+    let quoted = |field: &Field| {
+        let fits = |region: &Region| region.text.is_some() && region.resolve(field).is_ok();
+        regions.iter().filter(|(_, region)| fits(region)).count()
+    };
+    let ranks = (fields.iter().enumerate())
+        .map(|(position, field)| (quoted(field), Some(field.name) == tag, Reverse(position)));
+    let (quoted, _, Reverse(position)) =
+        ranks.max().ok_or_else(|| error!(InvalidInput, "the task's `data` holds no text"))?;
+    let Field { name, text, .. } = fields[position];
+    ensure!(
+        quoted > 0 || !is_address(text),
+        InvalidInput,
+        "`data.{name}` is the address of a file, {text:?}, and the export does not hold its text; \
+         put the text itself in that field"
+    );
+    Ok(position)
+}
+
+/// Whether Label Studio loaded the text from there: an upload, a local file or a URL.
+fn is_address(field: &str) -> bool {
+    let first_word = field.split(char::is_whitespace).next().unwrap_or_default();
+    let is_stored = ["/data/", "/storage-data/", "s3://", "gs://", "azure-blob://"]
+        .iter()
+        .any(|start| field.starts_with(start));
+    let is_path = field.starts_with('/') || field.contains("://") || field.ends_with(".txt");
+    is_stored || (is_path && first_word == field.trim_end())
 }
 
 impl Region {
-    fn resolve(&self, text: &str, [code_points, utf16]: &[OffsetMap; 2]) -> Result<Argument> {
+    fn resolve(&self, Field { text, code_points, utf16, .. }: &Field) -> Result<Argument> {
         let at = |offsets| -> Result<_> {
-            let found = Argument::at(offsets, [self.start, self.end])?;
+            let found = Argument::at(offsets, [self.start.0, self.end.0])?;
             let span = found.span;
             check_mention(span.range().len())?;
             if let Some(quoted) = &self.text {

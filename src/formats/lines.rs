@@ -2,12 +2,9 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use super::Origin;
-use super::input::{Input, utf8};
+use super::input::{Input, MAX_LINE_BYTES, READING_STOPS, utf8};
+use super::row::Origin;
 use crate::error::{Error, ErrorKind, Result, error};
-
-/// The longest line of a corpus file.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Yields every line that is not blank. A bad line is an error in its place; a failed read is the
 /// last item.
@@ -25,7 +22,7 @@ impl Lines {
             Ok(0) => return None,
             Ok(length) if length <= MAX_LINE_BYTES => return Some(utf8(line)),
             Ok(_) => {
-                error!(Limit, "a line is longer than {MAX_LINE_BYTES} bytes; reading stops here")
+                error!(Limit, "a line is longer than {MAX_LINE_BYTES} bytes; {READING_STOPS}")
             }
             Err(cause) => Error::new(ErrorKind::Io, cause),
         };

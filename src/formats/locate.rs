@@ -21,6 +21,11 @@ pub(super) fn closest_pair(text: &str, head: &str, tail: &str) -> Result<[Span; 
     })
 }
 
+pub(super) fn count_whole_words(text: &str, name: &str) -> usize {
+    let spans = text.match_indices(name).map(|(at, _)| Span::from(at..at + name.len()));
+    spans.filter(|&span| is_whole_word(text, span)).count()
+}
+
 fn is_whole_word(text: &str, span: Span) -> bool {
     let in_word = |character: char| character.is_alphanumeric() || character == '_';
     !text[..span.start].ends_with(in_word) && !text[span.end..].starts_with(in_word)
@@ -44,4 +49,14 @@ pub(super) fn check_quotation(marked: &str, quoted: &str) -> Result<()> {
         "its offsets mark {marked:?}, not {quoted:?}"
     );
     Ok(())
+}
+
+/// The text with LF line ends, as it is, and with CRLF, without repeats. Editors and version
+/// control change line ends, and leave the offsets as they were counted.
+pub(super) fn line_end_variants(text: &str) -> Vec<String> {
+    let lf = text.replace("\r\n", "\n");
+    let crlf = lf.replace('\n', "\r\n");
+    let mut variants = vec![lf, text.to_owned(), crlf];
+    variants.dedup();
+    variants
 }

@@ -1,16 +1,31 @@
-//! Corpus files, name lists and triples in; predictions out.
+//! Corpus files, name lists and triples in; predictions and facts out.
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! let mut rows = relata::formats::read_rows(Path::new("tests/fixtures/formats/spreadsheet.csv"))?;
+//! let row = rows.next().expect("the file has rows")?;
+//! assert_eq!((&*row.source.head.name, &*row.source.tail.name), ("Zoë Park", "Acme"));
+//! assert_eq!(row.source.labels, ["founded"]);
+//! # Ok::<(), relata::Error>(())
+//! ```
 
 mod annotations;
 mod bag;
 mod brat;
 mod corpus;
 mod documents;
+mod fact_lines;
+mod fact_table;
 mod facts;
 mod input;
+mod iri;
 mod json;
+mod json_corpus;
 mod label_studio;
 mod lines;
 mod locate;
+mod missing;
 mod names;
 mod objects;
 mod opennre;
@@ -22,6 +37,7 @@ mod spert;
 mod spreadsheet;
 mod table;
 mod tacred;
+mod treebank;
 mod triples;
 
 pub use annotations::MAX_SENTENCE_PAIRS;
@@ -29,7 +45,7 @@ pub use bag::{Bag, group, read_bags};
 pub use corpus::read_rows;
 pub use documents::{DocumentLayout, read_documents};
 pub use facts::{FactFormat, write_row_json};
-pub use lines::MAX_LINE_BYTES;
+pub use input::{MAX_LINE_BYTES, ends_reading};
 pub(crate) use names::merge_names;
 pub use names::{NamedEntity, read_names};
 pub use predictions::prediction_json;

@@ -32,6 +32,12 @@ pub struct NamedEntity {
 /// optionally `id`, `type` and `aliases`, which `|` separates. Rows with one id are one entity.
 ///
 /// Fails on the first bad row, with its file and line.
+///
+/// ```
+/// let names = relata::formats::read_names("examples/sample/names.csv".as_ref())?;
+/// assert!(names.iter().all(|entity| entity.kind.is_some()));
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub fn read_names(path: &Path) -> Result<Vec<NamedEntity>> {
     let (input, preview) = Input::open_with_preview(path)?;
     // Spreadsheets also save tables as `.txt`, with tabs.
@@ -57,8 +63,8 @@ fn from_line(line: &str) -> NamedEntity {
 
 fn from_record(record: &Record) -> Result<NamedEntity> {
     let name = record.required(NAME)?;
-    let aliases = record.optional(ALIASES)?.unwrap_or_default().split('|');
-    NamedEntity::from_row(name, record.optional(ID)?, record.optional(KIND)?, aliases)
+    let aliases = record.known(ALIASES)?.unwrap_or_default().split('|');
+    NamedEntity::from_row(name, record.known(ID)?, record.known(KIND)?, aliases)
 }
 
 /// Makes one entity of the rows that share an id. An error starts with its row's place.

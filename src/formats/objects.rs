@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::input::{Input, utf8};
-use super::{MAX_LINE_BYTES, Origin};
+use super::input::{Input, MAX_LINE_BYTES, READING_STOPS, utf8};
+use super::row::Origin;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 
 /// Yields the text of each object, with the line on which it starts. Indented objects that follow
@@ -35,7 +35,11 @@ impl Objects {
                 self.reader.fill_buf().map_err(|cause| Error::new(ErrorKind::Io, cause))?;
             match buffer.first() {
                 None => {
-                    ensure!(!self.in_array, InvalidInput, "the file ends before its closing `]`");
+                    ensure!(
+                        !self.in_array,
+                        InvalidInput,
+                        "the file ends before its closing `]`; {READING_STOPS}"
+                    );
                     return Ok(false);
                 }
                 Some(b'\n') => self.origin.line += 1,
@@ -51,7 +55,7 @@ impl Objects {
     /// Lets the JSON parser find the object's end, and keeps the bytes that it took.
     fn read_object(&mut self) -> Result<Vec<u8>> {
         let source = self.reader.by_ref().take(MAX_LINE_BYTES as u64);
-        let mut recorder = Recorder { source, bytes: Vec::new() };
+        let mut recorder = Recorder { source, bytes: Vec::new(), place: Place::Outside };
         let parsed =
             IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(&mut recorder));
         let bytes = recorder.bytes;
@@ -60,9 +64,9 @@ impl Objects {
             Ok(_) => return Ok(bytes),
             Err(cause) if cause.is_io() => return Err(Error::new(ErrorKind::Io, cause)),
             Err(_) if bytes.len() == MAX_LINE_BYTES => {
-                error!(Limit, "longer than {MAX_LINE_BYTES} bytes; reading stops here")
+                error!(Limit, "longer than {MAX_LINE_BYTES} bytes; {READING_STOPS}")
             }
-            Err(cause) => error!(InvalidInput, "{cause} of the record; reading stops here"),
+            Err(cause) => error!(InvalidInput, "{cause} of the record; {READING_STOPS}"),
         };
         Err(failure)
     }
@@ -93,16 +97,38 @@ impl Iterator for Objects {
     }
 }
 
-/// Keeps a copy of all that is read through it.
+/// Keeps a copy of all that is read through it. The parser is shown digits in place of Python's
+/// `NaN` and `Infinity`, so that such a word costs one record and not the rest of the array.
 struct Recorder<R> {
     source: R,
     bytes: Vec<u8>,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Outside,
+    InString,
+    AfterBackslash,
+    InPythonWord,
 }
 
 impl<R: Read> Read for Recorder<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.source.read(buffer)?;
         self.bytes.extend_from_slice(&buffer[..length]);
+        for byte in &mut buffer[..length] {
+            self.place = match (self.place, *byte) {
+                (Place::InString, b'"') => Place::Outside,
+                (Place::InString, b'\\') => Place::AfterBackslash,
+                (Place::InString | Place::AfterBackslash, _) | (_, b'"') => Place::InString,
+                (_, b'N' | b'I') | (Place::InPythonWord, b'a'..=b'z') => Place::InPythonWord,
+                _ => Place::Outside,
+            };
+            if self.place == Place::InPythonWord {
+                *byte = b'1';
+            }
+        }
         Ok(length)
     }
 }

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::json::{name_of, names_of, parse};
-use super::row::Argument;
-use super::{Origin, Row};
+use super::json::{Offset, id_of, names_of, parse};
+use super::row::{Argument, Origin, Row};
+use super::treebank::restore_brackets;
 use crate::error::{Result, error};
 use crate::text::OffsetMap;
 
@@ -25,7 +25,7 @@ struct Record {
 #[serde(expecting = "an entity such as {\"pos\": [0, 3]}")]
 struct Entity {
     id: Option<Value>,
-    pos: [usize; 2],
+    pos: [Offset; 2],
     #[serde(rename = "type")]
     kind: Option<String>,
 }
@@ -34,11 +34,14 @@ pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     let Record { id, text, token, h, t, relation, anno_relation_list } = parse(object)?;
     let (offsets, text) = match (text, token) {
         (Some(text), _) => (OffsetMap::code_points(&text), text),
-        (None, Some(words)) => (OffsetMap::words(&words), words.join(" ")),
+        (None, Some(words)) => {
+            let words = restore_brackets(&words);
+            (OffsetMap::words(&words), words.join(" "))
+        }
         (None, None) => return Err(error!(InvalidInput, "the row has neither `text` nor `token`")),
     };
     let resolve = |Entity { id, pos, kind }| -> Result<_> {
-        Ok(Argument { kind, id: name_of(id, "id")?, ..Argument::at(&offsets, pos)? })
+        Ok(Argument { kind, id: id_of(id)?, ..Argument::at(&offsets, pos.map(|at| at.0))? })
     };
     let head = resolve(h).map_err(|error| error.within("head"))?;
     let tail = resolve(t).map_err(|error| error.within("tail"))?;
@@ -47,5 +50,5 @@ pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     if labels.is_empty() {
         labels = names_of(relation, "relation")?;
     }
-    Ok(Row::new(text, [head, tail], labels, origin)?.with_id(name_of(id, "id")?))
+    Ok(Row::new(text, [head, tail], labels, origin)?.with_id(id_of(id)?))
 }

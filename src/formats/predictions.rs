@@ -5,7 +5,8 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Bag, Mention, Source};
+use super::bag::Bag;
+use super::row::{Mention, Source};
 use crate::text::{EngineKind, Neighbour, Place, Prediction, SentenceEvidence};
 
 #[derive(Serialize)]

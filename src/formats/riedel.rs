@@ -2,9 +2,10 @@
 
 use super::lines::Lines;
 use super::locate::closest_pair;
-use super::row::{Argument, Entries, unless_blank};
+use super::missing::is_missing;
+use super::row::{Argument, Entries, Origin, Row, unless_blank};
 use super::table::unquote;
-use super::{Origin, Row};
+use super::treebank::restore_bracket;
 use crate::error::{Result, error};
 
 const END: &str = "###END###";
@@ -24,9 +25,19 @@ pub(super) fn read(lines: Lines) -> Entries {
 
 fn row(line: &str, origin: &Origin) -> Result<Row> {
     let [head_id, tail_id, head, tail, label, text] = columns(line)?;
+    let restore = |words: String| -> String {
+        let word = |piece: &str| {
+            let word = piece.trim_end_matches([' ', '_']);
+            [restore_bracket(word), &piece[word.len()..]].concat()
+        };
+        words.split_inclusive([' ', '_']).map(word).collect()
+    };
+    let [head, tail, text] = [head, tail, text].map(restore);
     let [head, tail] = closest_pair(&text, &head, &tail)?;
-    let arguments = [(head, head_id), (tail, tail_id)]
-        .map(|(span, id)| Argument { id: unless_blank(&id), ..Argument::at_bytes(&text, span) });
+    let arguments = [(head, head_id), (tail, tail_id)].map(|(span, id)| Argument {
+        id: unless_blank(&id).filter(|id| !is_missing(id)),
+        ..Argument::at_bytes(&text, span)
+    });
     // The words of a name are joined by underscores, which no encoder has seen.
     Row::new(text.replace('_', " "), arguments, Vec::from_iter(unless_blank(&label)), origin)
 }

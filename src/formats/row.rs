@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use super::missing::is_missing_label;
 use crate::error::{Result, ensure};
 use crate::text::{Entity, Instance, OffsetMap, Span, default_id};
 
@@ -37,8 +38,9 @@ impl Row {
             let name = instance.text()[span.range()].to_owned();
             Mention { id: id.unwrap_or_else(|| default_id(&name)), name, pos }
         });
+        let labels = labels.iter().filter(|label| !is_missing_label(label));
         // Two spellings of one accent must not make two relations.
-        let labels = labels.iter().map(|label| label.nfc().collect()).collect();
+        let labels = labels.map(|label| label.nfc().collect()).collect();
         let source = Source { id: None, head, tail, labels, origin: origin.clone() };
         Ok(Self { instance, source })
     }
@@ -81,6 +83,7 @@ pub(super) fn unless_blank(text: &str) -> Option<String> {
 
 /// What a file says about an instance.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Source {
     /// The row's own id, if it has one. Rows made by pairing a text's entities have none.
     pub id: Option<String>,
@@ -109,6 +112,7 @@ impl Source {
 
 /// An entity as its file gave it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Mention {
     /// What identifies the entity across rows; by default its text.
     pub id: String,
@@ -120,6 +124,7 @@ pub struct Mention {
 
 /// A file and a line in it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Origin {
     /// The file as the user named it.
     pub file: Arc<str>,

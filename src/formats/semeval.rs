@@ -1,8 +1,7 @@
 //! SemEval-2010 task 8: a numbered sentence with `<e1>` and `<e2>` tags, then its label, if any.
 
 use super::lines::Lines;
-use super::row::{Argument, Entries};
-use super::{Origin, Row};
+use super::row::{Argument, Entries, Origin, Row};
 use crate::error::{Result, ensure, error};
 use crate::text::Span;
 

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::Origin;
 use super::annotations::{Annotations, NEGATIVE};
-use super::json::parse;
-use super::row::{Argument, Entries};
+use super::json::{Offset, parse};
+use super::row::{Argument, Entries, Origin};
+use super::treebank::restore_brackets;
 use crate::error::Result;
 use crate::text::OffsetMap;
 
@@ -21,8 +21,8 @@ struct Sentence {
 struct Entity {
     #[serde(rename = "type")]
     kind: Option<String>,
-    start: usize,
-    end: usize,
+    start: Offset,
+    end: Offset,
 }
 
 /// `head` and `tail` are positions in the list of entities.
@@ -30,20 +30,21 @@ struct Entity {
 struct Relation {
     #[serde(rename = "type")]
     label: String,
-    head: usize,
-    tail: usize,
+    head: Offset,
+    tail: Offset,
 }
 
 pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
     let Sentence { tokens, entities, relations } = parse(object)?;
+    let tokens = restore_brackets(&tokens);
     let (mut annotations, offsets) = (Annotations::default(), OffsetMap::words(&tokens));
     for (position, Entity { kind, start, end }) in entities.into_iter().enumerate() {
-        let found = Argument::at(&offsets, [start, end]);
+        let found = Argument::at(&offsets, [start.0, end.0]);
         let entity = found.map(|found| Argument { kind, ..found });
         annotations.add_entity(origin, &position.to_string(), entity);
     }
     for Relation { label, head, tail } in relations.iter().flatten() {
-        annotations.add_relation(origin, [&head.to_string(), &tail.to_string()], &[label]);
+        annotations.add_relation(origin, [&head.0.to_string(), &tail.0.to_string()], &[label]);
     }
     Ok(annotations.sentence_rows(tokens.join(" "), relations.map(|_| NEGATIVE)))
 }

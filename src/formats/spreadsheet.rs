@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::locate::{check_quotation, closest_pair};
-use super::row::{Argument, Entries};
+use super::fact_table::{self, unguard};
+use super::locate::{check_quotation, closest_pair, count_whole_words, line_end_variants};
+use super::missing::is_missing;
+use super::row::{Argument, Entries, Origin, Row};
 use super::table::{Column, HEAD, RELATION, Record, TAIL, Table};
-use super::{Origin, Row};
 use crate::error::{Result, ensure, error};
 use crate::text::OffsetMap;
 
@@ -19,6 +20,8 @@ pub(super) const REQUIRED: [Column; 3] = [TEXT, HEAD, TAIL];
 /// The columns that describe one of the two entities.
 struct Role {
     name: Column,
+    /// In a table of facts, `name` has the id, and this has the words in the sentence.
+    mention: Column,
     id: Column,
     kind: Column,
     start: Column,
@@ -28,6 +31,7 @@ struct Role {
 const ROLES: [Role; 2] = [
     Role {
         name: HEAD,
+        mention: &["head_text"],
         id: &["head_id", "subject_id"],
         kind: &["head_type", "subject_type"],
         start: &["head_start", "subject_start"],
@@ -35,6 +39,7 @@ const ROLES: [Role; 2] = [
     },
     Role {
         name: TAIL,
+        mention: &["tail_text"],
         id: &["tail_id", "object_id"],
         kind: &["tail_type", "object_type"],
         start: &["tail_start", "object_start"],
@@ -55,26 +60,83 @@ pub(super) fn read(table: Table) -> Entries {
 }
 
 fn row(record: &Record, origin: &Origin) -> Result<Row> {
-    let owned = |column| record.optional(column).map(|cell| cell.map(str::to_owned));
-    let text = record.raw(TEXT);
+    let cells = Cells { record, of_facts: fact_table::wrote(record) };
+    let text = cells.unguarded(record.raw(TEXT));
     ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
-    let (text, mut arguments) = match [ROLES[0].at_offsets(record)?, ROLES[1].at_offsets(record)?] {
-        [Some(head), Some(tail)] => (text, [head, tail]),
-        [None, None] => (text.trim(), by_name(text.trim(), record)?),
-        _ => return Err(error!(InvalidInput, "give offsets for both entities, or for neither")),
-    };
+    let names = [ROLES[0].mention(cells)?, ROLES[1].mention(cells)?];
+    let (text, mut arguments) =
+        match [ROLES[0].offsets(record, names[0])?, ROLES[1].offsets(record, names[1])?] {
+            [Some(head), Some(tail)] => by_offsets(text, names, [head, tail])?,
+            [None, None] => (text.trim().to_owned(), by_name(text.trim(), names, cells.of_facts)?),
+            _ => {
+                return Err(error!(InvalidInput, "give offsets for both entities, or for neither"));
+            }
+        };
     for (argument, role) in arguments.iter_mut().zip(&ROLES) {
-        (argument.id, argument.kind) = (owned(role.id)?, owned(role.kind)?);
+        (argument.id, argument.kind) = (cells.known(role.id)?, cells.known(role.kind)?);
     }
-    let labels = Vec::from_iter(owned(RELATION)?);
-    Ok(Row::new(text.to_owned(), arguments, labels, origin)?.with_id(owned(ID)?))
+    let labels = Vec::from_iter(cells.optional(RELATION)?.map(str::to_owned));
+    Ok(Row::new(text, arguments, labels, origin)?.with_id(cells.known(ID)?))
 }
 
-fn by_name(text: &str, record: &Record) -> Result<[Argument; 2]> {
+/// A row's cells, as they were before `extract` wrote them, if it did.
+#[derive(Clone, Copy)]
+struct Cells<'a> {
+    record: &'a Record,
+    of_facts: bool,
+}
+
+impl<'a> Cells<'a> {
+    fn unguarded(self, cell: &'a str) -> &'a str {
+        if self.of_facts { unguard(cell) } else { cell }
+    }
+
+    fn optional(self, column: Column) -> Result<Option<&'a str>> {
+        if !self.of_facts {
+            return self.record.optional(column);
+        }
+        Ok(Some(unguard(self.record.raw(column).trim())).filter(|cell| !cell.is_empty()))
+    }
+
+    fn known(self, column: Column) -> Result<Option<String>> {
+        let is_known = !is_missing(self.record.raw(column).trim());
+        Ok(self.optional(column)?.filter(|_| is_known).map(str::to_owned))
+    }
+}
+
+fn by_offsets(
+    text: &str,
+    names: [&str; 2],
+    positions: [[usize; 2]; 2],
+) -> Result<(String, [Argument; 2])> {
+    let mark = |text: String| {
+        let offsets = OffsetMap::code_points(&text);
+        let [head, tail] = [0, 1].map(|side| {
+            let found = Argument::at(&offsets, positions[side]).and_then(|found| {
+                check_quotation(&text[found.span.range()], names[side]).map(|()| found)
+            });
+            found.map_err(|error| error.within(ROLES[side].name[0]))
+        });
+        Ok((text, [head?, tail?]))
+    };
+    mark(text.to_owned()).or_else(|error| {
+        line_end_variants(text).into_iter().find_map(|text| mark(text).ok()).ok_or(error)
+    })
+}
+
+/// A fact is about one particular mention, so there a name that is repeated cannot be guessed at.
+fn by_name(text: &str, names: [&str; 2], of_fact: bool) -> Result<[Argument; 2]> {
     // Pasted text has no-break spaces and line breaks where a typed name has spaces.
     let spaced = |text: &str| text.replace(char::is_whitespace, " ");
-    let (plain, head, tail) = (spaced(text), record.required(HEAD)?, record.required(TAIL)?);
-    let spans = closest_pair(&plain, &spaced(head), &spaced(tail))?;
+    let (plain, [head, tail]) = (spaced(text), names.map(spaced));
+    let spans = closest_pair(&plain, &head, &tail)?;
+    for name in [head, tail].iter().filter(|_| of_fact) {
+        ensure!(
+            count_whole_words(&plain, name) <= 1,
+            InvalidInput,
+            "{name:?} is in the sentence more than once; give `head_start` and `tail_start`"
+        );
+    }
     let offsets = OffsetMap::code_points(text);
     let [head, tail] =
         spans.map(|span| Argument::at(&offsets, Argument::at_bytes(&plain, span).pos));
@@ -82,19 +144,32 @@ fn by_name(text: &str, record: &Record) -> Result<[Argument; 2]> {
 }
 
 impl Role {
-    /// Where the row's offsets put this entity, if it has any.
-    fn at_offsets(&self, record: &Record) -> Result<Option<Argument>> {
-        let (text, name) = (record.raw(TEXT), record.required(self.name)?);
-        let length = name.chars().count();
-        let pos = match (offset(record, self.start)?, offset(record, self.end)?) {
-            (Some(start), end) => [start, end.unwrap_or(start.saturating_add(length))],
-            (None, Some(end)) => [end.saturating_sub(length), end],
-            (None, None) => return Ok(None),
-        };
-        let found = Argument::at(&OffsetMap::code_points(text), pos).and_then(|found| {
-            check_quotation(&text[found.span.range()], name).map(|()| Some(found))
-        });
-        found.map_err(|error| error.within(self.name[0]))
+    /// This entity as the text spells it.
+    fn mention<'a>(&self, cells: Cells<'a>) -> Result<&'a str> {
+        let column = self.name[0];
+        let name = cells.optional(self.name)?;
+        let name = name.ok_or_else(|| error!(InvalidInput, "the row has no `{column}`"))?;
+        if !cells.of_facts {
+            return Ok(name);
+        }
+        let Some(mention) = cells.optional(self.mention)? else { return Ok(name) };
+        ensure!(
+            name == mention || cells.optional(self.id)?.is_none_or(|id| id == name),
+            InvalidInput,
+            "`{column}` was changed to {name:?}, but the other `{column}_` columns still describe \
+             {mention:?}; change them too, or clear those of both entities"
+        );
+        Ok(mention)
+    }
+
+    /// Where the row puts this entity, if it says.
+    fn offsets(&self, record: &Record, mention: &str) -> Result<Option<[usize; 2]>> {
+        let length = mention.chars().count();
+        Ok(match (offset(record, self.start)?, offset(record, self.end)?) {
+            (Some(start), end) => Some([start, end.unwrap_or(start.saturating_add(length))]),
+            (None, Some(end)) => Some([end.saturating_sub(length), end]),
+            (None, None) => None,
+        })
     }
 }
 
@@ -104,5 +179,5 @@ fn offset(record: &Record, column: Column) -> Result<Option<usize>> {
         let number = cell.strip_suffix(".0").unwrap_or(cell).parse();
         number.map_err(|_| error!(InvalidInput, "`{}` is {cell:?}, not a whole number", column[0]))
     };
-    record.optional(column)?.map(parse).transpose()
+    record.known(column)?.map(parse).transpose()
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
-use super::input::{Input, first_lines, has_ending, utf8};
-use super::{MAX_LINE_BYTES, Origin};
+use super::input::{Input, MAX_LINE_BYTES, READING_STOPS, first_lines, has_ending, utf8};
+use super::missing::is_missing;
+use super::row::Origin;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 
 /// The headings that a column may have, the usual one first.
@@ -159,16 +160,13 @@ impl Table {
         let cells = match self.reader.read_byte_record(&mut record) {
             Ok(_) if self.reader.get_ref().limit() == 0 => {
                 self.ended = true;
-                Err(error!(
-                    Limit,
-                    "a row is longer than {MAX_LINE_BYTES} bytes; reading stops here"
-                ))
+                Err(error!(Limit, "a row is longer than {MAX_LINE_BYTES} bytes; {READING_STOPS}"))
             }
             Ok(false) => return None,
             Ok(true) if record.iter().next_back().is_some_and(|cell| cell.ends_with(PADDING)) => {
                 Err(error!(
                     InvalidInput,
-                    "a quote is left open, so the row runs to the end of the file"
+                    "a quote is left open, so the row runs to the end of the file; {READING_STOPS}"
                 ))
             }
             Ok(true) => cells(&record, self.header.separator),
@@ -214,6 +212,10 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn has(&self, column: Column) -> bool {
+        self.header.position(column).is_some()
+    }
+
     /// A cell as it stands; empty if the table has no such column.
     pub fn raw(&self, column: Column) -> &str {
         self.header.position(column).and_then(|at| self.cells.get(at)).map_or("", String::as_str)
@@ -229,6 +231,11 @@ impl Record {
             column[0]
         );
         Ok(Some(cell).filter(|cell| !cell.is_empty()))
+    }
+
+    /// As [`optional`](Self::optional), for a column in which `NA` and the like mean "not known".
+    pub fn known(&self, column: Column) -> Result<Option<&str>> {
+        Ok(self.optional(column)?.filter(|cell| !is_missing(cell)))
     }
 
     pub fn required(&self, column: Column) -> Result<&str> {

@@ -179,7 +179,6 @@ fn label_studio_takes_the_last_finished_annotation_in_either_unit() {
             "1 Bob>Ana met",
             "1: record 2: relation from Ana to Bob: it has no label",
             "1 Bob>Ana NA",
-            "1: record 3: the task was skipped or is not annotated yet",
         ]
     );
 }

@@ -60,7 +60,7 @@ fn offsets_choose_the_mention_and_bad_rows_keep_their_lines() {
             "6: give offsets for both entities, or for neither",
             "7: the tail \"Al\" is not in the text",
             "8: the row has 8 cells, and the table 7 columns; a cell with ',' in it needs quotes",
-            "9: a quote is left open, so the row runs to the end of the file",
+            "9: a quote is left open, so the row runs to the end of the file; reading stops here",
         ]
     );
     let source = &rows[0].as_ref().unwrap().source;
