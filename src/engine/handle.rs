@@ -183,8 +183,8 @@ impl Engine {
         for Prediction { labels, scores, engine, accepted, .. } in answers.iter_mut().flatten() {
             let fitted = if *engine == EngineKind::Model { of_model } else { of_index.as_deref() };
             let passes = |&at: &usize| {
-                Some(at) != labels.negative()
-                    && scores[at] > 0.0
+                scores[at] > 0.0
+                    && labels.is_relation(at)
                     && scores[at] >= self.acceptance.threshold(&labels.names()[at], fitted)
             };
             *accepted = (0..scores.len()).filter(passes).collect();

@@ -9,7 +9,7 @@ use super::Decisions;
 use super::counts::{Tally, percent};
 use super::curve::{Curve, CurvePoint, Ranking};
 use super::semeval::Semeval;
-use crate::text::{EngineKind, Labels, Prediction};
+use crate::text::{EngineKind, Prediction};
 
 /// Gathers predictions and their gold labels.
 #[derive(Debug, Default)]
@@ -98,13 +98,12 @@ impl Evaluation {
     /// Adds one item.
     pub fn add(&mut self, prediction: &Prediction, gold: &BTreeSet<&str>) {
         let labels = &*prediction.labels;
-        let facts: Vec<&str> =
-            gold.iter().copied().filter(|name| is_relation(labels, name)).collect();
+        let facts = labels.relations_among(gold.iter().copied());
         let unknown = facts.iter().filter(|fact| labels.position(fact).is_none());
         self.unknown.extend(unknown.map(|&fact| fact.to_owned()));
 
-        let scored = labels.names().iter().map(String::as_str).zip(&prediction.scores);
-        let relations = scored.filter(|&(name, _)| Some(name) != labels.negative_name());
+        let positions = (0..labels.names().len()).filter(|&position| labels.is_relation(position));
+        let relations = positions.map(|at| (labels.names()[at].as_str(), &prediction.scores[at]));
         self.candidates
             .extend(relations.clone().map(|(name, &score)| (score, facts.contains(&name))));
         let accepted =
@@ -114,7 +113,7 @@ impl Evaluation {
             .add(prediction.accepted.iter().map(|&label| labels.names()[label].as_str()), &facts);
         self.by_index += usize::from(prediction.engine == EngineKind::Index);
 
-        let answer = prediction.relation().filter(|name| is_relation(labels, name));
+        let answer = labels.relations_among(prediction.relation().into_iter()).pop();
         self.best_label.add(answer.into_iter(), &facts);
         self.semeval.add(answer, &facts);
         self.right += usize::from(answer.map_or(facts.is_empty(), |name| facts.contains(&name)));
@@ -148,13 +147,5 @@ impl Evaluation {
             curve: curve.outline(),
             best_point,
         }
-    }
-}
-
-/// Test data may spell "no relation" differently from the training data.
-pub(crate) fn is_relation(labels: &Labels, name: &str) -> bool {
-    match labels.position(name) {
-        Some(position) => Some(position) != labels.negative(),
-        None => Labels::usual_negative(&[name]).is_none(),
     }
 }

@@ -8,7 +8,6 @@ mod thresholds;
 
 pub use counts::{Decisions, RelationScore};
 pub use curve::CurvePoint;
-pub(crate) use evaluation::is_relation;
 pub use evaluation::{Evaluation, Report};
 pub use semeval::semeval_f1;
 pub use thresholds::{DEFAULT_THRESHOLD, MIN_FACTS, Thresholds};

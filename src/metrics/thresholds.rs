@@ -39,9 +39,10 @@ impl Thresholds {
     ) -> Option<Self> {
         let mut candidates = BTreeMap::<&String, Vec<(f32, bool)>>::new();
         for (Prediction { labels, scores, .. }, gold) in items {
+            let gold = labels.relations_among(gold.iter().map(String::as_str));
             for (name, &score) in labels.names().iter().zip(scores) {
                 if Some(name.as_str()) != labels.negative_name() {
-                    candidates.entry(name).or_default().push((score, gold.contains(name)));
+                    candidates.entry(name).or_default().push((score, gold.contains(&&**name)));
                 }
             }
         }

@@ -18,7 +18,6 @@ use self::mistakes::Mistakes;
 use self::tree::ExampleTree;
 use crate::error::Result;
 use crate::formats::Bag;
-use crate::metrics::is_relation;
 use crate::text::Prediction;
 
 /// What the page calls the negative label, however the engine and the data spell it.
@@ -57,9 +56,9 @@ struct Item<'a> {
 
 impl<'a> Item<'a> {
     fn new(bag: &'a Bag, prediction: &'a Prediction, gold: BTreeSet<&'a str>) -> Self {
-        let counts = |name: &&str| is_relation(&prediction.labels, name);
-        let facts = gold.into_iter().filter(counts).collect();
-        Self { bag, prediction, answer: prediction.relation().filter(counts), facts }
+        let facts = prediction.labels.relations_among(gold.into_iter());
+        let answer = prediction.labels.relations_among(prediction.relation().into_iter()).pop();
+        Self { bag, prediction, answer, facts }
     }
 
     fn is_right(&self) -> bool {

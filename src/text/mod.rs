@@ -24,6 +24,7 @@ pub use document::{
 };
 pub use instance::{Entity, Instance, MAX_BAG_SENTENCES, MAX_TEXT_BYTES};
 pub(crate) use instance::{check_bag, check_length};
+pub(crate) use labels::Spellings;
 pub use labels::{Labels, MAX_LABELS};
 pub use mention::MAX_MENTION_BYTES;
 pub(crate) use mention::{check_mention, default_id};

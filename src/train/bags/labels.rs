@@ -9,7 +9,7 @@ use super::initial::random_linear;
 use crate::backend::{Linear, Tensor};
 use crate::error::{Result, ensure, error};
 use crate::model::{Checkpoint, Manifest};
-use crate::text::Labels;
+use crate::text::{Labels, Spellings};
 use crate::train::options::TrainOptions;
 
 /// Adds the corpus's new labels after the model's own, in alphabetical order, and its entity types.
@@ -20,13 +20,15 @@ pub(super) fn teach(
     options: &TrainOptions,
     random: &mut impl Rng,
 ) -> Result<Vec<usize>> {
-    let found = Vec::from_iter(corpus.labels.iter().map(String::as_str));
+    let (found, chosen) = respelled(corpus, manifest, options)?;
+    let found = Vec::from_iter(found.iter().map(String::as_str));
+    let distinct = Vec::from_iter(BTreeSet::from_iter(&found));
     ensure!(
-        found.len() >= 2,
+        distinct.len() >= 2,
         InvalidInput,
-        "training needs at least two labels, and the data has {found:?}"
+        "training needs at least two labels, and the data has {distinct:?}"
     );
-    let negative = negative_of(&found, manifest, options)?;
+    let negative = negative_of(&found, manifest, chosen.as_deref())?;
     let kept = manifest.negative.as_deref().or(negative).map(String::from);
     let rename = |&name| kept.as_deref().filter(|_| Some(name) == negative).unwrap_or(name);
     let names: Vec<&str> = found.iter().map(rename).collect();
@@ -46,14 +48,39 @@ pub(super) fn teach(
     Ok(names.iter().filter_map(|name| labels.position(name)).collect())
 }
 
+/// The corpus's labels and the chosen negative one, each in the model's spelling or else in the
+/// data's commonest.
+fn respelled(
+    corpus: &Corpus,
+    manifest: &Manifest,
+    options: &TrainOptions,
+) -> Result<(Vec<String>, Option<String>)> {
+    let mut counts = vec![0_isize; corpus.labels.len()];
+    corpus.bags().flatten().for_each(|record| counts[record.label as usize] += 1);
+    let mut order = Vec::from_iter(0..counts.len());
+    order.sort_by_key(|&label| (-counts[label], &corpus.labels[label]));
+
+    let known = manifest.label_set()?;
+    let mut spellings = Spellings::new(&known, options.negative.as_deref());
+    let mut names = vec![String::new(); counts.len()];
+    for label in order {
+        names[label] = spellings.respell(&corpus.labels[label]).to_owned();
+        // A clash with the model's own negative label has a message of its own.
+        if known.negative().is_none() {
+            spellings.check_negative(&names[label])?;
+        }
+    }
+    Ok((names, options.negative.as_deref().map(|name| spellings.respell(name).to_owned())))
+}
+
 /// What the data calls "no relation". A model's own name for that takes its place.
 fn negative_of<'a>(
     found: &'a [&'a str],
     manifest: &'a Manifest,
-    options: &'a TrainOptions,
+    chosen: Option<&'a str>,
 ) -> Result<Option<&'a str>> {
     let own = manifest.negative.as_deref();
-    if let Some(given) = options.negative.as_deref() {
+    if let Some(given) = chosen {
         ensure!(
             found.contains(&given) || own == Some(given),
             InvalidArgument,
