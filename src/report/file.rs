@@ -1,8 +1,11 @@
 //! Where a report is written.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use super::Findings;
 use super::page::OPENING;
@@ -18,24 +21,43 @@ impl ReportFile {
     /// and the engine under any name: a link, a file in a folder, a redirected standard input.
     pub fn new(path: &Path) -> Result<Self> {
         let failed = |cause| Error::io(path, cause);
-        match path.metadata() {
-            Ok(found) => {
-                ensure!(
-                    !found.is_dir() && (found.len() == 0 || is_report(path).map_err(failed)?),
-                    InvalidArgument,
-                    "{}: it exists and is not a report, so it is not overwritten",
-                    path.display()
-                );
-            }
-            // Better to fail now than after an hour of scoring.
-            Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)).map_err(failed)?,
+        if let Ok(found) = path.metadata() {
+            ensure!(
+                !found.is_dir() && (found.len() == 0 || is_report(path).map_err(failed)?),
+                InvalidArgument,
+                "{}: it exists and is not a report, so it is not overwritten",
+                path.display()
+            );
         }
-        Ok(Self(path.to_owned()))
+        // A link is followed, not replaced.
+        let file = Self(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        // Better to fail now than after an hour of scoring.
+        file.draft().map_err(failed)?;
+        Ok(file)
     }
 
-    /// Writes the page.
+    /// Writes the page. It appears whole or not at all.
     pub fn write(&self, title: &str, report: &Report, findings: &Findings) -> Result<()> {
-        fs::write(&self.0, findings.page(title, report)).map_err(|cause| Error::io(&self.0, cause))
+        let page = findings.page(title, report);
+        let write = || {
+            let Some(mut draft) = self.draft()? else { return fs::write(&self.0, &page) };
+            draft.as_file_mut().write_all(page.as_bytes())?;
+            draft.as_file().sync_all()?;
+            Ok(draft.into_temp_path().persist(&self.0)?)
+        };
+        write().map_err(|cause| Error::io(&self.0, cause))
+    }
+
+    /// A file to write first and then rename; `None` for a pipe or a device.
+    fn draft(&self) -> io::Result<Option<NamedTempFile>> {
+        let permissions = match self.0.metadata() {
+            Ok(found) if !found.is_file() => return Ok(None),
+            Ok(found) => found.permissions(),
+            Err(_) => Permissions::from_mode(0o666),
+        };
+        let folder = self.0.parent().unwrap_or(&self.0);
+        let mut draft = tempfile::Builder::new();
+        draft.prefix(".relata-").permissions(permissions).tempfile_in(folder).map(Some)
     }
 }
 

@@ -49,6 +49,9 @@ pub struct TrainOptions {
     pub fusion: Fusion,
     /// What turns logits into scores.
     pub classifier: Classifier,
+    /// Whether to leave out examples that the encoder cannot take, such as those whose entities do
+    /// not fit the window. Otherwise the first of them stops the run.
+    pub skip_bad_examples: bool,
     /// The time between checkpoints. A cancelled run saves one too.
     pub checkpoint_every: Duration,
     /// Where to train and validate. Only [`Device::Cuda`] takes a GPU: `Auto` is the CPU.
@@ -71,6 +74,7 @@ impl Default for TrainOptions {
             markers: MarkerStyle::default(),
             fusion: Fusion::default(),
             classifier: Classifier::default(),
+            skip_bad_examples: false,
             checkpoint_every: Duration::from_secs(300),
             device: Device::Auto,
         }

@@ -9,6 +9,11 @@ pub enum Progress {
         /// Steps so far.
         taken: usize,
     },
+    /// The data was read, and `skip_bad_examples` left some of it out. The log names each.
+    Skipped {
+        /// How many.
+        examples: usize,
+    },
     /// One more step was taken.
     Step {
         /// Steps so far.

@@ -12,11 +12,14 @@ mod corpus;
 mod destination;
 mod documents;
 mod engine;
+mod exports;
 mod extraction;
 mod formats;
 mod header;
 #[cfg(feature = "cli")]
 mod hostile;
+#[cfg(feature = "cli")]
+mod hub;
 mod reference;
 mod report;
 mod resuming;
@@ -25,3 +28,5 @@ mod sharing;
 mod tables;
 mod text_cases;
 mod training;
+#[cfg(feature = "cli")]
+mod unruly_runs;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use relata::metrics::{Evaluation, Report};
 use relata::report::{Findings, ReportFile};
 
-use crate::{BadRows, Outcome, scoring};
+use crate::outcome::{BadRows, Outcome};
+use crate::scoring;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -8,7 +8,8 @@ use relata::extract::{ExtractOptions, Extractor, TypeRule};
 use relata::formats::{FactFormat, read_names};
 use relata::text::Finding;
 
-use crate::{BadRows, Outcome, engine, text};
+use crate::outcome::{BadRows, Outcome};
+use crate::{engine, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {

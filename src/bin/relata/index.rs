@@ -7,7 +7,7 @@ use relata::index::{Access, FeatureSet, Index, Settings};
 use relata::train::Example;
 use relata::{Cancel, Engine, Indexing};
 
-use crate::{BadRows, Outcome};
+use crate::outcome::{BadRows, Outcome, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         engine.fit_thresholds(&examples.collect::<Vec<_>>(), &Cancel::new())?;
     }
     let counts = index.counts()?;
-    eprintln!(
+    note!(
         "{} holds {} examples of {} labels; it had {before}",
         out.display(),
         counts.examples,

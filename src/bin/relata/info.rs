@@ -7,7 +7,7 @@ use relata::index::{self, Index, Settings};
 use relata::model::{self, Manifest};
 use relata::{Aggregator, Device, Engine, Fusion, Placement, Pooling};
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {

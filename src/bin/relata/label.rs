@@ -1,14 +1,17 @@
 //! `relata label`.
 
-use std::fs::{self, File};
+use std::fs::{self, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use relata::extract::{LabelOptions, Labelled, label, link_names};
 use relata::formats::{read_names, read_triples, write_row_json};
 use relata::{Cancel, Device, Error};
+use tempfile::TempPath;
 
-use crate::{BadRows, Outcome, text};
+use crate::outcome::{BadRows, Outcome, note};
+use crate::text;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,25 +67,45 @@ pub fn run(arguments: &Arguments) -> Outcome {
         report,
     )?;
     match arguments.out.as_ref().zip(paths) {
-        None => write(io::stdout().lock(), bags.iter(), "standard output")?,
-        Some((folder, paths)) => {
-            fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
-            for (path, test) in paths.iter().zip([false, true]) {
-                let side = bags.iter().filter(|bag| bag.test == test);
-                File::create_new(path)
-                    .and_then(|file| write(file, side, path.display()))
-                    .map_err(|cause| Error::io(path, cause))?;
-            }
-        }
+        None => note!("standard output: {}", write(io::stdout().lock(), bags.iter())?),
+        Some((folder, paths)) => write_split(folder, &paths, &bags)?,
     }
     bad.finish("the rest of the text was labelled")
 }
 
-fn write<'a>(
-    out: impl Write,
+/// Both files appear whole, or neither does.
+fn write_split(folder: &Path, paths: &[PathBuf; 2], bags: &[Labelled]) -> relata::Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
+    let [train_path, test_path] = paths;
+    let draft = |path: &Path, test: bool| {
+        let side = bags.iter().filter(|bag| bag.test == test);
+        write_draft(folder, side).map_err(|cause| Error::io(path, cause))
+    };
+    let publish = |draft: TempPath, path: &Path| {
+        draft.persist_noclobber(path).map_err(|refusal| Error::io(path, refusal.error))
+    };
+    let (train, train_size) = draft(train_path, false)?;
+    let (test, test_size) = draft(test_path, true)?;
+    publish(train, train_path)?;
+    publish(test, test_path).inspect_err(|_| drop(fs::remove_file(train_path)))?;
+    note!("{}: {train_size}\n{}: {test_size}", train_path.display(), test_path.display());
+    Ok(())
+}
+
+fn write_draft<'a>(
+    folder: &Path,
     bags: impl Iterator<Item = &'a Labelled>,
-    name: impl std::fmt::Display,
-) -> io::Result<()> {
+) -> io::Result<(TempPath, String)> {
+    let mut draft = tempfile::Builder::new();
+    let draft =
+        draft.prefix(".relata-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let size = write(draft.as_file(), bags)?;
+    draft.as_file().sync_all()?;
+    Ok((draft.into_temp_path(), size))
+}
+
+/// Says how much was written.
+fn write<'a>(out: impl Write, bags: impl Iterator<Item = &'a Labelled>) -> io::Result<String> {
     let (mut out, mut pairs, mut rows) = (BufWriter::new(out), 0, 0);
     for bag in bags {
         for (label, instance) in
@@ -94,6 +117,5 @@ fn write<'a>(
         pairs += 1;
     }
     out.flush()?;
-    eprintln!("{name}: {rows} rows about {pairs} entity pairs");
-    Ok(())
+    Ok(format!("{rows} rows about {pairs} entity pairs"))
 }

@@ -1,4 +1,5 @@
 //! The `relata` command: arguments and printing.
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
 mod engine;
 mod eval;
@@ -7,17 +8,19 @@ mod hub;
 mod index;
 mod info;
 mod label;
+mod outcome;
 mod predict;
 mod scoring;
 mod text;
 mod train;
+mod training_data;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+use crate::outcome::{Outcome, note};
 
 /// Finds relations between entities in text.
 #[derive(Parser)]
@@ -57,7 +60,7 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    eprintln!("relata: {error}");
+    note!("relata: {error}");
     ExitCode::FAILURE
 }
 
@@ -73,31 +76,5 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Extract(arguments) => extract::run(&arguments),
         Command::Label(arguments) => label::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
-    }
-}
-
-/// Names bad rows on standard error as they turn up, and fails the command at the end.
-#[derive(Default)]
-struct BadRows(usize);
-
-impl BadRows {
-    const SHOWN: usize = 20;
-
-    fn keep<T>(&mut self, item: relata::Result<T>) -> Option<T> {
-        item.map_err(|error| {
-            self.0 += 1;
-            if self.0 <= Self::SHOWN {
-                eprintln!("relata: {error}");
-            }
-        })
-        .ok()
-    }
-
-    fn finish(&self, consequence: &str) -> Outcome {
-        match self.0 {
-            0 => Ok(()),
-            1 => Err(format!("1 bad row; {consequence}").into()),
-            count => Err(format!("{count} bad rows; {consequence}").into()),
-        }
     }
 }

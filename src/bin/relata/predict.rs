@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use relata::formats::prediction_json;
 use serde_json::json;
 
+use crate::outcome::{BadRows, Outcome};
 use crate::scoring::Arguments;
-use crate::{BadRows, Outcome};
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (mut out, mut bad) = (BufWriter::new(io::stdout().lock()), BadRows::default());

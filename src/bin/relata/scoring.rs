@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use relata::formats::{Bag, read_bags};
 use relata::{Cancel, Prediction};
 
-use crate::{Outcome, engine};
+use crate::engine;
+use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -8,7 +8,8 @@ use relata::model::Recognizer;
 use relata::text::{Document, Notice};
 use relata::{Device, ErrorKind};
 
-use crate::{BadRows, Outcome, hub};
+use crate::hub;
+use crate::outcome::{BadRows, Outcome, note};
 
 #[derive(clap::Args)]
 #[group(id = "raw_text")]
@@ -69,7 +70,7 @@ pub fn report(Notice { document, sentence, error, .. }: Notice, bad: &mut BadRow
     };
     let error = if place.is_empty() { error } else { error.within(place) };
     if sentence.is_some() && error.kind() == ErrorKind::Limit {
-        eprintln!("relata: {error}");
+        note!("relata: {error}");
     } else {
         bad.keep::<()>(Err(error));
     }

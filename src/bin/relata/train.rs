@@ -1,17 +1,18 @@
 //! `relata train`.
 
 use std::path::PathBuf;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{iter, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use relata::train::{MarkerStyle, Progress, TrainOptions, read_parts, train};
-use relata::{Aggregator, Cancel, Classifier, Device, Error, ErrorKind, Fusion, Pooling};
+use relata::train::{MarkerStyle, Progress, TrainOptions, train};
+use relata::{Aggregator, Cancel, Classifier, Device, Fusion, Pooling};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::{BadRows, Outcome, hub};
+use crate::outcome::{Outcome, note};
+use crate::{hub, training_data};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,6 +33,9 @@ pub struct Arguments {
     /// Learn from all rows about one entity pair together
     #[arg(long)]
     bags: bool,
+    /// Leave out rows that cannot be used, and count them [default: a bad row stops the run]
+    #[arg(long)]
+    skip_bad_rows: bool,
     /// Passes over the data [default: 3, or up to 20 for little data]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
@@ -86,6 +90,7 @@ impl Arguments {
     fn options(&self) -> TrainOptions {
         let mut options = TrainOptions::default();
         options.further = self.from.is_some();
+        options.skip_bad_examples = self.skip_bad_rows;
         options.epochs = self.epochs;
         options.rate = self.rate;
         options.batch = self.batch;
@@ -106,13 +111,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let (mut rows, mut bad) = (read_parts(&arguments.data, arguments.bags)?, BadRows::default());
-    let data = iter::from_fn(|| {
-        rows.find_map(|row| bad.keep(row)).map(Ok).or_else(|| {
-            let complaint = std::mem::take(&mut bad).finish("nothing was trained").err()?;
-            Some(Err(Error::new(ErrorKind::InvalidInput, complaint)))
-        })
-    });
+    let data = training_data::read(&arguments.data, arguments.bags, arguments.skip_bad_rows)?;
     let start = match &arguments.encoder {
         Some(name) => hub::encoder_folder(name)?,
         None => arguments.from.clone().unwrap_or_default(),
@@ -122,7 +121,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     let bar = ProgressBar::no_length().with_style(style);
     let (began, mut seen) = (Instant::now(), 0);
     let show = |progress| match progress {
-        Progress::Resumed { taken } => eprintln!("resuming after step {taken}"),
+        Progress::Resumed { taken } => note!("resuming after step {taken}"),
+        Progress::Skipped { examples } => {
+            note!("relata: rows skipped because their entities do not fit the window: {examples}");
+        }
         Progress::Step { taken, steps, sentences, loss } => {
             seen += sentences;
             bar.set_length(steps as u64);
@@ -132,7 +134,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Progress::Epoch { epoch, loss, validation_auc } => {
             let auc =
                 validation_auc.map_or(String::new(), |auc| format!(", validation AUC {auc:.1}"));
-            bar.suspend(|| eprintln!("epoch {epoch}: loss {loss:.3}{auc}"));
+            bar.suspend(|| note!("epoch {epoch}: loss {loss:.3}{auc}"));
         }
         _ => {}
     };
@@ -142,7 +144,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 
     let (run, seconds) =
         (manifest?.training.ok_or("no record of the run")?, began.elapsed().as_secs_f64());
-    eprintln!(
+    note!(
         "wrote {}: epoch {} of {}, in {seconds:.0} s at {:.1} sentences/s",
         arguments.out.display(),
         run.best_epoch,

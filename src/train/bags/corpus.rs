@@ -40,6 +40,8 @@ pub(super) struct Corpus {
     pub labels: IndexSet<String>,
     signatures: IndexSet<Signature>,
     pooled_states: usize,
+    /// How many parts could not be marked, and were left out.
+    pub skipped: usize,
 }
 
 impl Corpus {
@@ -48,12 +50,14 @@ impl Corpus {
         mut parts: impl Iterator<Item = Result<Part>>,
         marker: &Marker,
         folder: &Path,
+        skip_bad: bool,
         cancel: &Cancel,
     ) -> Result<Self> {
         let io = |cause| Error::io(folder, cause);
         let mut out = BufWriter::new(tempfile::tempfile_in(folder).map_err(io)?);
         let (mut records, mut labels) = (Vec::new(), IndexSet::new());
         let (mut signatures, mut offset) = (IndexSet::new(), 0);
+        let mut skipped = 0;
         loop {
             cancel.check()?;
             let chunk: Vec<Part> = parts.by_ref().take(CHUNK_PARTS).collect::<Result<_>>()?;
@@ -65,7 +69,14 @@ impl Corpus {
                 let bag = pair.as_ref().map_or(records.len() as u64, |[head, tail]| {
                     xxh3_64_with_seed(tail.as_bytes(), xxh3_64(head.as_bytes()))
                 });
-                let sentences = sentences.map_err(|error| error.within(&example.name))?;
+                let sentences = match sentences.map_err(|error| error.within(&example.name)) {
+                    Err(error) if skip_bad => {
+                        log::warn!("skipped {error}");
+                        skipped += 1;
+                        continue;
+                    }
+                    sentences => sentences?,
+                };
                 for (Sentence { ids, pooled }, instance) in sentences.iter().zip(&example.instances)
                 {
                     let signature = signatures.insert_full(Signature::of(instance)).0 as u32;
@@ -91,6 +102,7 @@ impl Corpus {
             pooled_states: marker.pooling().states(),
             records,
             labels,
+            skipped,
         })
     }
 

@@ -44,7 +44,11 @@ pub(super) fn train(
     let gpu = checked_gpu(options.chosen_device(), &model.manifest.encoder)?;
 
     let marker = Marker::new(model.vocabulary.clone(), &model.manifest);
-    let corpus = on_pool(|| Corpus::read(data, &marker, destination.parent(), cancel))?;
+    let (folder, skip_bad) = (destination.parent(), options.skip_bad_examples);
+    let corpus = on_pool(|| Corpus::read(data, &marker, folder, skip_bad, cancel))?;
+    if corpus.skipped > 0 {
+        progress(Progress::Skipped { examples: corpus.skipped });
+    }
     let dataset = on_pool(|| {
         let positions = labels::teach(&mut model, &corpus, options, &mut random)?;
         Ok(Dataset::new(&corpus, positions, options))
