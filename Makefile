@@ -57,6 +57,7 @@ test-c: $(C_TESTS) target/score_bags
 	set -e; for test in $(C_TESTS); do $$test tests/fixtures; done
 	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/relata.h
 	sh tests/c/library.sh $(RELEASE) target/score_bags
+	python3 tests/bindings/host_sqlite.py $(RELEASE)/librelata.so
 
 test-encoders: nvcc target/pytorch/installed
 	rm -rf target/encoders target/recognizer

@@ -135,6 +135,8 @@ pub(crate) struct Spellings<'a> {
     known: &'a Labels,
     /// By [`spelling_key`].
     new: HashMap<String, String>,
+    /// The answers so far for names that are not exactly known. Keys are slow to make.
+    answers: HashMap<String, String>,
     /// Whether the user said which label means "no relation".
     is_negative_chosen: bool,
     /// Otherwise, the label that is taken to mean it.
@@ -148,16 +150,24 @@ impl<'a> Spellings<'a> {
         Self {
             known,
             new: chosen_negative.into_iter().flat_map(entries).collect(),
+            answers: HashMap::new(),
             is_negative_chosen: chosen_negative.is_some(),
             usual_negative: known.negative_name().map(String::from),
         }
     }
 
     pub fn respell(&mut self, name: &str) -> &str {
-        match self.known.find(name) {
-            Some(position) => &self.known.names[position],
-            None => self.new.entry(spelling_key(name)).or_insert_with(|| name.to_owned()),
+        if let Some(position) = self.known.position(name) {
+            return &self.known.names[position];
         }
+        if !self.answers.contains_key(name) {
+            let answer = match self.known.find(name) {
+                Some(position) => &self.known.names[position],
+                None => self.new.entry(spelling_key(name)).or_insert_with(|| name.to_owned()),
+            };
+            self.answers.insert(name.to_owned(), answer.clone());
+        }
+        &self.answers[name]
     }
 
     /// Refuses a new label such as `Other` beside one such as `NA`. Either guess could be wrong in

@@ -1,7 +1,7 @@
 //! The index file beside other users of SQLite.
 //!
 //! These connections use SQLite's usual POSIX locks, as a host's own copy does.
-//! `tests/c/host_sqlite.py` has a real second copy.
+//! `tests/bindings/host_sqlite.py` has a real second copy.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
