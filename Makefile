@@ -61,10 +61,12 @@ test-c: $(C_TESTS) target/score_bags
 
 test-encoders: nvcc target/pytorch/installed
 	rm -rf target/encoders target/recognizer
-	target/pytorch/bin/python tests/reference/real_encoders.py target/encoders \
+	target/pytorch/bin/python tests/reference/checkpoints.py target/encoders \
 	    $(MINILM) google-bert/bert-base-uncased dslim/bert-base-NER google-bert/bert-base-cased \
 	    google-bert/bert-base-multilingual-cased \
-	    sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+	    sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 FacebookAI/roberta-base \
+	    FacebookAI/xlm-roberta-base distilbert/distilbert-base-uncased \
+	    cross-encoder/nli-MiniLM2-L6-H768
 	target/pytorch/bin/python tests/reference/real_recognizer.py target/recognizer \
 	    dslim/bert-base-NER examples/sample/train.jsonl
 	RELATA_ENCODERS=target/encoders RELATA_RECOGNIZER=target/recognizer \

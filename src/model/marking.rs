@@ -17,11 +17,11 @@ use crate::text::{Instance, check_bag};
 const BYTES_PER_TOKEN: usize = 64;
 
 pub(crate) struct Marker {
-    vocabulary: Vocabulary,
-    markers: Markers,
-    window: usize,
-    tokenization: Tokenization,
-    pooling: Pooling,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) markers: Markers,
+    pub(super) window: usize,
+    pub(super) tokenization: Tokenization,
+    pub(super) pooling: Pooling,
 }
 
 pub(crate) struct Marked {

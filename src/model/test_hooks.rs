@@ -1,9 +1,15 @@
 //! What the tests compare with other implementations. It is no part of the API, and may change.
 
+use std::path::Path;
+
+use super::manifest::Markers;
+use super::marking::Marker;
+use super::pretrained::Pretrained;
 use super::scoring::Model;
-use crate::backend::{Keep, Sentence};
+use crate::backend::{self, Device, Encoder, Keep, Network, Sentence};
 use crate::error::Result;
-use crate::runtime::Cancel;
+use crate::heads::hfmre::Pooling;
+use crate::runtime::{Cancel, on_pool};
 use crate::text::Instance;
 
 pub trait ModelInternals {
@@ -32,5 +38,46 @@ impl ModelInternals for Model {
         self.with_backend(|scorer| {
             Ok(scorer.encoder().states(&sentences, Keep::All, &Cancel::new())?.values)
         })
+    }
+}
+
+/// A checkpoint's tokenizer and encoder, as training and the recogniser load them.
+pub struct PretrainedEncoder {
+    marker: Marker,
+    encoder: Box<dyn Encoder>,
+}
+
+impl PretrainedEncoder {
+    /// Ids that no vocabulary has.
+    pub const MARKERS: [u32; 4] = [u32::MAX - 3, u32::MAX - 2, u32::MAX - 1, u32::MAX];
+
+    pub fn open(folder: &Path, device: Device) -> Result<Self> {
+        on_pool(|| {
+            let Pretrained { spec, vocabulary, tokenization, encoder, .. } =
+                Pretrained::read(folder)?;
+            let ([a, b, c, d], window) = (Self::MARKERS, spec.positions);
+            let markers = Markers { text: vocabulary.frame()?, head: [a, b], tail: [c, d] };
+            let network = Network { spec, max_tokens: window, weights: encoder };
+            Ok(Self {
+                marker: Marker { vocabulary, markers, window, tokenization, pooling: Pooling::Cls },
+                encoder: backend::open(device, false, network)?.0,
+            })
+        })
+    }
+
+    pub fn tokens(&self, instance: &Instance) -> Result<Vec<u32>> {
+        Ok(self.marker.mark(instance)?.sentence.ids)
+    }
+
+    pub fn unmarked_tokens(&self, text: &str) -> Result<Vec<u32>> {
+        let [first, last] = self.marker.markers.text;
+        Ok([vec![first], self.marker.vocabulary.ids(text)?, vec![last]].concat())
+    }
+
+    /// For what [`unmarked_tokens`](Self::unmarked_tokens) gave for a short text.
+    pub fn hidden_states(&self, ids: &[u32]) -> Result<Vec<f32>> {
+        assert!(ids.len() <= self.marker.window);
+        let sentence = Sentence { ids: ids.to_vec(), pooled: Vec::new() };
+        on_pool(|| Ok(self.encoder.states(&[sentence], Keep::All, &Cancel::new())?.values))
     }
 }

@@ -14,6 +14,7 @@ mod documents;
 mod engine;
 mod exports;
 mod extraction;
+mod families;
 mod formats;
 mod header;
 #[cfg(feature = "cli")]

@@ -11,10 +11,10 @@ use relata::model::{Recognizer, VectorBag};
 use relata::text::{Merge, Place};
 use relata::{Cancel, Device, Model};
 use safetensors::SafeTensors;
-use serde::Deserialize;
 
+use crate::common::checkpoint::difference_from_transformers;
 use crate::common::random_model::{RandomModel, Shape};
-use crate::common::{as_published, distance, fixture, instance, score};
+use crate::common::{as_published, distance, fixture, score};
 
 #[test]
 fn tiny_models_written_by_pytorch_give_its_states_and_scores() {
@@ -95,35 +95,15 @@ fn folder_in(variable: &str) -> PathBuf {
 #[test]
 #[ignore = "needs PyTorch and real checkpoints: run `make test-encoders`"]
 fn real_encoders_match_transformers() {
-    #[derive(Deserialize)]
-    struct Case {
-        text: String,
-        names: [String; 2],
-        ids: Vec<u32>,
-        states: Vec<f32>,
-    }
     let folders: Vec<_> = fs::read_dir(folder_in("RELATA_ENCODERS"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
     assert!(!folders.is_empty());
     for folder in folders {
-        let model = Model::open(&folder, Device::Cpu).unwrap();
-        let cases: Vec<Case> =
-            serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-        for Case { text, names, ids, states } in cases {
-            assert_eq!(model.tokens(&instance(&text, &names[0], &names[1])).unwrap(), ids);
-            let error =
-                distance(&model.hidden_states(std::slice::from_ref(&ids)).unwrap(), &states);
-            println!(
-                "{}, {} tokens: largest difference {error:.1e}",
-                folder.file_name().unwrap().display(),
-                ids.len()
-            );
-            assert!(error < 1e-4);
-        }
-        let ids = model.tokens(&instance("Ana <s> a</s> [SEP] [CLS] Acme", "Ana", "Acme")).unwrap();
-        assert!(!ids[1..ids.len() - 1].iter().any(|id| model.manifest().markers.text.contains(id)));
+        let error = difference_from_transformers(&folder, Device::Cpu);
+        println!("{}: largest difference {error:.1e}", folder.file_name().unwrap().display());
+        assert!(error < 1e-4);
     }
 }
 

@@ -7,7 +7,6 @@ use relata::model::Manifest;
 use relata::model::test_hooks::ModelInternals;
 use relata::train::{Example, MarkerStyle, Part, Progress, TrainOptions, train};
 use relata::{Cancel, Device, ErrorKind, Instance, Model, Pooling};
-use serde_json::json;
 use tempfile::TempDir;
 
 use crate::common::random_model::{RandomModel, Shape};
@@ -135,25 +134,6 @@ fn an_encoder_with_no_spare_tokens_gets_new_ones() {
     run(&encoder, &examples(6, 2), out.path(), &options(1)).unwrap();
     let ids = Model::open(&out, Device::Cpu).unwrap().tokens(&sentence("founded", 1)).unwrap();
     assert_eq!(ids[1] as usize, words.lines().count());
-}
-
-#[test]
-fn an_unsupported_architecture_is_refused_by_name() {
-    for (key, value) in [
-        ("model_type", "roberta"),
-        ("hidden_act", "relu"),
-        ("position_embedding_type", "relative_key"),
-    ] {
-        let mut encoder = RandomModel::new(Shape::default());
-        encoder.manifest["encoder"][key] = json!(value);
-        let error =
-            run(&encoder.write(), &examples(6, 1), TempDir::new().unwrap().path(), &options(1))
-                .unwrap_err();
-        assert!(
-            error.kind() == ErrorKind::Unsupported && error.to_string().contains(value),
-            "{error}"
-        );
-    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What the integration tests share.
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod checkpoint;
 pub mod random_model;
 
 use std::path::{Path, PathBuf};
