@@ -756,6 +756,14 @@ RelataStatus relata_index_refresh(const struct RelataEngine *engine,
                                   bool *changed,
                                   struct RelataError **error);
 
+// Writes a copy of the index's file to `path`, and replaces any file that is there. The copy holds every
+// write that has finished, by any handle or process, and no part of any other. An index in memory has
+// no file, and gives `RELATA_STATUS_UNSUPPORTED`.
+RelataStatus relata_index_snapshot(const struct RelataEngine *engine,
+                                   const char *path,
+                                   size_t path_length,
+                                   struct RelataError **error);
+
 // Counts what an index holds.
 RelataStatus relata_index_info(const struct RelataEngine *engine,
                                struct RelataIndexInfo *out,

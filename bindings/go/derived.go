@@ -34,10 +34,10 @@ func (x *Index) WithPrecision(precision float32) (*Index, error) {
 // 0.98 if that is 0, and model answers the rest. The cascade shares them. Close all three, in any
 // order.
 func (x *Index) Cascade(model *Engine, sure float32) (*Index, error) {
-	if err := model.gate.enter(); err != nil {
+	if err := model.refs.acquire(); err != nil {
 		return nil, err
 	}
-	defer model.gate.leave()
+	defer model.refs.release()
 	return asIndex(x.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return C.relata_engine_cascade(x.handle, model.handle, C.float(sure), out, failure)
 	}))
@@ -45,9 +45,9 @@ func (x *Index) Cascade(model *Engine, sure float32) (*Index, error) {
 
 // derive makes an engine from e, which stays open meanwhile.
 func (e *Engine) derive(open func(**C.RelataEngine, errorOut) C.RelataStatus) (*Engine, error) {
-	if err := e.gate.enter(); err != nil {
+	if err := e.refs.acquire(); err != nil {
 		return nil, err
 	}
-	defer e.gate.leave()
+	defer e.refs.release()
 	return newEngine(open)
 }

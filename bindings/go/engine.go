@@ -33,7 +33,7 @@ type Info struct {
 	GPU          int
 	DeviceReason string // the card's name, or why CUDA is not used
 	VectorWidth  int    // 0 for an index
-	TreeLeaves   int    // the most sentences of a Huffman tree; 0 if it cannot fuse vectors
+	TreeLeaves   int    // the most sentences of a Huffman tree; 0 for an index, or a model trained without bags
 	HasModel     bool
 	HasIndex     bool
 }
@@ -41,7 +41,7 @@ type Info struct {
 // An Engine is a model, an index or a cascade, open for scoring and extraction.
 type Engine struct {
 	info   Info
-	gate   gate
+	refs   refCount
 	handle *C.RelataEngine
 }
 
@@ -51,9 +51,9 @@ func Open(path string, options *Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	var lent loan
-	defer lent.Unpin()
-	name := lent.text(path)
+	var pins pinner
+	defer pins.Unpin()
+	name := pins.text(path)
 	return newEngine(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return C.relata_engine_open(name.data, name.length, &raw, out, failure)
 	})
@@ -115,7 +115,7 @@ func newEngine(open func(**C.RelataEngine, errorOut) C.RelataStatus) (*Engine, e
 // Close waits for the calls in flight, then frees the engine. Later calls get [ErrClosed], and
 // closing again does nothing. It always returns nil.
 func (e *Engine) Close() error {
-	e.gate.close(func() { C.relata_engine_close(e.handle) })
+	e.refs.close(func() { C.relata_engine_close(e.handle) })
 	return nil
 }
 
@@ -124,10 +124,10 @@ func (e *Engine) Info() Info { return e.info }
 
 // call runs a C function, during which e.handle stays open.
 func (e *Engine) call(function func(errorOut) C.RelataStatus) error {
-	if err := e.gate.enter(); err != nil {
+	if err := e.refs.acquire(); err != nil {
 		return err
 	}
-	defer e.gate.leave()
+	defer e.refs.release()
 	return check(function)
 }
 

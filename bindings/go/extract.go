@@ -10,8 +10,10 @@ import (
 
 // A Document is a UTF-8 text of any length.
 type Document struct {
-	Text     string
-	Mentions []Mention // its entities, if they are known; then no others are looked for
+	Text string
+	// Mentions are its entities, or nil if they were not looked for. An empty slice that is not nil
+	// says that it has none. A Finder reads only the documents that have no mentions.
+	Mentions []Mention
 }
 
 // A Mention is a place in a document where an entity is named.
@@ -77,15 +79,15 @@ func (e *Engine) Extract(ctx context.Context, documents []Document, options *Ext
 	}
 	var finder *C.RelataFinder
 	if shared := options.Finder; shared != nil {
-		if err := shared.gate.enter(); err != nil {
+		if err := shared.refs.acquire(); err != nil {
 			return Extraction{}, err
 		}
-		defer shared.gate.leave()
+		defer shared.refs.release()
 		finder = shared.handle
 	}
-	var lent loan
-	defer lent.Unpin()
-	raw, rawOptions := convert(documents, lent.document), lent.extractOptions(options)
+	var pins pinner
+	defer pins.Unpin()
+	raw, rawOptions := convert(documents, pins.document), pins.extractOptions(options)
 	var out *C.RelataFacts
 	err := e.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
 		return C.relata_engine_extract(e.handle, finder, first(raw), count(raw), &rawOptions, cancel, &out, failure)
@@ -96,14 +98,19 @@ func (e *Engine) Extract(ctx context.Context, documents []Document, options *Ext
 	return takeFacts(out), nil
 }
 
-func (l *loan) document(document Document) C.RelataDocument {
+func (p *pinner) document(document Document) C.RelataDocument {
 	mentions := convert(document.Mentions, func(mention Mention) C.RelataMention {
-		return C.RelataMention{entity: l.entity(mention.Entity), id: l.text(mention.ID)}
+		return C.RelataMention{entity: p.entity(mention.Entity), id: p.text(mention.ID)}
 	})
-	return C.RelataDocument{text: l.text(document.Text), mentions: lendSlice(l, mentions), mention_count: count(mentions)}
+	raw := C.RelataDocument{text: p.text(document.Text), mentions: pinSlice(p, mentions), mention_count: count(mentions)}
+	if document.Mentions != nil && len(mentions) == 0 {
+		// Only a pointer that is not null says "no entities".
+		raw.mentions = pinSlice(p, make([]C.RelataMention, 1))
+	}
+	return raw
 }
 
-func (l *loan) extractOptions(options *ExtractOptions) C.RelataExtractOptions {
+func (p *pinner) extractOptions(options *ExtractOptions) C.RelataExtractOptions {
 	var raw C.RelataExtractOptions
 	C.relata_extract_options_init(&raw, C.sizeof_RelataExtractOptions)
 	if options.Merge {
@@ -113,9 +120,9 @@ func (l *loan) extractOptions(options *ExtractOptions) C.RelataExtractOptions {
 		raw.unsplit = 1
 	}
 	rules := convert(options.TypeRules, func(rule TypeRule) C.RelataTypeRule {
-		return C.RelataTypeRule{relation: l.text(rule.Relation), head: l.text(rule.Head), tail: l.text(rule.Tail)}
+		return C.RelataTypeRule{relation: p.text(rule.Relation), head: p.text(rule.Head), tail: p.text(rule.Tail)}
 	})
-	raw.type_rules, raw.type_rule_count = lendSlice(l, rules), count(rules)
+	raw.type_rules, raw.type_rule_count = pinSlice(p, rules), count(rules)
 	return raw
 }
 
@@ -124,10 +131,9 @@ func takeFacts(handle *C.RelataFacts) Extraction {
 	defer C.relata_facts_free(handle)
 	view := C.RelataFactsView{size: C.sizeof_RelataFactsView}
 	C.relata_facts_view(handle, &view, nil)
-	span := func(s C.RelataSpan) Span { return Span{int(s.start), int(s.end)} }
 	supports := convert(unsafe.Slice(view.supports, view.support_count), func(s C.RelataSupport) Support {
 		return Support{
-			int(s.document), span(s.sentence), span(s.head), span(s.tail), float32(s.score),
+			int(s.document), goSpan(s.sentence), goSpan(s.head), goSpan(s.tail), float32(s.score),
 			bool(s.limited), bool(s.truncated), bool(s.reduced),
 		}
 	})
@@ -137,7 +143,7 @@ func takeFacts(handle *C.RelataFacts) Extraction {
 			goString(f.tail_kind), float32(f.score), EngineKind(f.engine), supports[start:end:end]}
 	}
 	notice := func(n C.RelataNotice) Notice {
-		return Notice{int(n.document), span(n.sentence), &Error{kinds[n.status], C.GoString(n.message)}}
+		return Notice{int(n.document), goSpan(n.sentence), &Error{kinds[n.status], C.GoString(n.message)}}
 	}
 	return Extraction{
 		Facts:   convert(unsafe.Slice(view.facts, view.count), fact),

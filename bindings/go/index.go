@@ -56,9 +56,9 @@ type Index struct{ *Engine }
 
 // OpenIndex opens a file as its one writer, and creates it with options if it is missing.
 func OpenIndex(path string, options *IndexOptions) (*Index, error) {
-	var lent loan
-	defer lent.Unpin()
-	name := lent.text(path)
+	var pins pinner
+	defer pins.Unpin()
+	name := pins.text(path)
 	return newIndex(options, func(raw *C.RelataIndexOptions, out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return C.relata_index_open(name.data, name.length, raw, out, failure)
 	})
@@ -85,8 +85,8 @@ func NewIndex(options *IndexOptions) (*Index, error) {
 }
 
 func newIndex(options *IndexOptions, open func(*C.RelataIndexOptions, **C.RelataEngine, errorOut) C.RelataStatus) (*Index, error) {
-	var lent loan
-	defer lent.Unpin()
+	var pins pinner
+	defer pins.Unpin()
 	var raw C.RelataIndexOptions
 	C.relata_index_options_init(&raw, C.sizeof_RelataIndexOptions)
 	if options != nil {
@@ -97,7 +97,7 @@ func newIndex(options *IndexOptions, open func(*C.RelataIndexOptions, **C.Relata
 		raw.hashes = C.uint32_t(options.Hashes)
 		raw.bands = C.uint32_t(options.Bands)
 		raw.neighbours = C.uint32_t(options.Neighbours)
-		raw.negative = lent.text(options.Negative)
+		raw.negative = pins.text(options.Negative)
 	}
 	return asIndex(newEngine(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
 		return open(&raw, out, failure)
@@ -113,9 +113,9 @@ func asIndex(engine *Engine, err error) (*Index, error) {
 
 // Add stores examples. Each replaces the one that had its ID.
 func (x *Index) Add(ctx context.Context, examples ...Example) ([]Write, error) {
-	var lent loan
-	defer lent.Unpin()
-	raw := convert(examples, lent.example)
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(examples, pins.example)
 	return x.write(ctx, func(out **C.RelataWrites, failure errorOut) C.RelataStatus {
 		return C.relata_index_add(x.handle, first(raw), count(raw), out, failure)
 	})
@@ -123,10 +123,10 @@ func (x *Index) Add(ctx context.Context, examples ...Example) ([]Write, error) {
 
 // Relabel gives stored examples new labels.
 func (x *Index) Relabel(ctx context.Context, changes ...Relabelling) ([]Write, error) {
-	var lent loan
-	defer lent.Unpin()
-	ids := convert(changes, func(change Relabelling) C.RelataText { return lent.text(change.ID) })
-	labels := convert(changes, func(change Relabelling) C.RelataText { return lent.text(change.Label) })
+	var pins pinner
+	defer pins.Unpin()
+	ids := convert(changes, func(change Relabelling) C.RelataText { return pins.text(change.ID) })
+	labels := convert(changes, func(change Relabelling) C.RelataText { return pins.text(change.Label) })
 	return x.write(ctx, func(out **C.RelataWrites, failure errorOut) C.RelataStatus {
 		return C.relata_index_relabel(x.handle, first(ids), first(labels), count(ids), out, failure)
 	})
@@ -134,9 +134,9 @@ func (x *Index) Relabel(ctx context.Context, changes ...Relabelling) ([]Write, e
 
 // Delete removes the examples with these IDs.
 func (x *Index) Delete(ctx context.Context, ids ...string) ([]Write, error) {
-	var lent loan
-	defer lent.Unpin()
-	raw := convert(ids, lent.text)
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(ids, pins.text)
 	return x.write(ctx, func(out **C.RelataWrites, failure errorOut) C.RelataStatus {
 		return C.relata_index_delete(x.handle, first(raw), count(raw), out, failure)
 	})
@@ -145,9 +145,9 @@ func (x *Index) Delete(ctx context.Context, ids ...string) ([]Write, error) {
 // FitThresholds fits and stores the index's thresholds. The examples must not be in the index, and
 // must hold 20 facts or more. One bad example fails the call.
 func (x *Index) FitThresholds(ctx context.Context, examples []Example) error {
-	var lent loan
-	defer lent.Unpin()
-	raw := convert(examples, lent.example)
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(examples, pins.example)
 	return x.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
 		return C.relata_index_fit_thresholds(x.handle, first(raw), count(raw), cancel, failure)
 	})
@@ -162,6 +162,16 @@ func (x *Index) Refresh() (bool, error) {
 	return bool(changed), err
 }
 
+// Snapshot copies the index's file to path, replacing any file there. It is safe beside any writer.
+func (x *Index) Snapshot(path string) error {
+	var pins pinner
+	defer pins.Unpin()
+	name := pins.text(path)
+	return x.call(func(failure errorOut) C.RelataStatus {
+		return C.relata_index_snapshot(x.handle, name.data, name.length, failure)
+	})
+}
+
 // IndexInfo counts what the index holds.
 func (x *Index) IndexInfo() (IndexInfo, error) {
 	raw := C.RelataIndexInfo{size: C.sizeof_RelataIndexInfo}
@@ -171,11 +181,11 @@ func (x *Index) IndexInfo() (IndexInfo, error) {
 	return IndexInfo{int(raw.examples), int(raw.distinct), int(raw.corrections), raw.writable != 0}, err
 }
 
-func (l *loan) example(example Example) C.RelataExample {
+func (p *pinner) example(example Example) C.RelataExample {
 	raw := C.RelataExample{
-		instance: l.instance(example.Instance),
-		label:    l.text(example.Label),
-		id:       l.text(example.ID),
+		instance: p.instance(example.Instance),
+		label:    p.text(example.Label),
+		id:       p.text(example.ID),
 	}
 	if example.Correction {
 		raw.flags = C.RELATA_EXAMPLE_CORRECTION

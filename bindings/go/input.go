@@ -24,37 +24,37 @@ type Instance struct {
 // A Bag is several sentences about one ordered pair of entities.
 type Bag []Instance
 
-// A loan lends Go's strings to C without copying them, until Unpin.
-type loan struct{ runtime.Pinner }
+// A pinner passes Go's strings to C without copying them, until Unpin.
+type pinner struct{ runtime.Pinner }
 
-func (l *loan) text(text string) C.RelataText {
+func (p *pinner) text(text string) C.RelataText {
 	if text == "" {
 		return C.RelataText{}
 	}
 	data := unsafe.StringData(text)
-	l.Pin(data)
+	p.Pin(data)
 	return C.RelataText{data: (*C.char)(unsafe.Pointer(data)), length: C.size_t(len(text))}
 }
 
-// lendSlice pins an array that C reaches through a struct: cgo pins only the arguments themselves.
-func lendSlice[T any](l *loan, items []T) *T {
+// pinSlice pins an array that C reaches through a struct: cgo pins only the arguments themselves.
+func pinSlice[T any](p *pinner, items []T) *T {
 	if len(items) == 0 {
 		return nil
 	}
-	l.Pin(&items[0])
+	p.Pin(&items[0])
 	return &items[0]
 }
 
 // A negative offset becomes a huge one, which the library refuses.
-func (l *loan) entity(entity Entity) C.RelataEntity {
-	return C.RelataEntity{start: C.size_t(entity.Start), end: C.size_t(entity.End), kind: l.text(entity.Kind)}
+func (p *pinner) entity(entity Entity) C.RelataEntity {
+	return C.RelataEntity{start: C.size_t(entity.Start), end: C.size_t(entity.End), kind: p.text(entity.Kind)}
 }
 
-func (l *loan) instance(instance Instance) C.RelataInstance {
+func (p *pinner) instance(instance Instance) C.RelataInstance {
 	return C.RelataInstance{
-		text: l.text(instance.Text),
-		head: l.entity(instance.Head),
-		tail: l.entity(instance.Tail),
+		text: p.text(instance.Text),
+		head: p.entity(instance.Head),
+		tail: p.entity(instance.Tail),
 	}
 }
 

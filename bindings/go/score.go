@@ -38,7 +38,15 @@ type Prediction struct {
 	Accepted []string  // the relations that reach their thresholds; never the negative label
 	Engine   EngineKind
 	Evidence Evidence
-	Err      error // if not nil, the item failed, and the other fields are zero
+	// Skipped is what ScoreBagsSkippingBad took out of the bag. Evidence counts its sentences without these.
+	Skipped []Skipped
+	Err     error // if not nil, the item failed, and the other fields but Skipped are zero
+}
+
+// Skipped names a bad sentence that was taken out of its bag.
+type Skipped struct {
+	Sentence int // its position in the bag, as the caller gave it
+	Err      error
 }
 
 // Evidence says how a prediction came about.
@@ -86,29 +94,41 @@ func (e *Engine) Classify(ctx context.Context, instance Instance) (Prediction, e
 
 // Score scores each instance alone.
 func (e *Engine) Score(ctx context.Context, instances []Instance) ([]Prediction, error) {
-	predictions, _, err := e.score(ctx, instances, nil)
+	predictions, _, err := e.score(ctx, instances, nil, false)
 	return predictions, err
 }
 
 // ScoreBags gives one prediction for each bag. One bad sentence fails its bag.
 func (e *Engine) ScoreBags(ctx context.Context, bags []Bag) ([]Prediction, error) {
 	instances, sizes := flatten(bags)
-	predictions, _, err := e.score(ctx, instances, sizes)
+	predictions, _, err := e.score(ctx, instances, sizes, false)
+	return predictions, err
+}
+
+// ScoreBagsSkippingBad is [Engine.ScoreBags], but a bad sentence is skipped, and the rest of its bag is
+// scored. A bag that has no good sentence fails with the error of its first.
+func (e *Engine) ScoreBagsSkippingBad(ctx context.Context, bags []Bag) ([]Prediction, error) {
+	instances, sizes := flatten(bags)
+	predictions, _, err := e.score(ctx, instances, sizes, true)
 	return predictions, err
 }
 
 // Labels returns the labels that the engine knows now.
 func (e *Engine) Labels(ctx context.Context) ([]string, error) {
-	_, labels, err := e.score(ctx, nil, nil)
+	_, labels, err := e.score(ctx, nil, nil, false)
 	return labels, err
 }
 
-func (e *Engine) score(ctx context.Context, instances []Instance, sizes []C.size_t) ([]Prediction, []string, error) {
-	var lent loan
-	defer lent.Unpin()
-	raw := convert(instances, lent.instance)
+func (e *Engine) score(ctx context.Context, instances []Instance, sizes []C.size_t, skipBad bool) ([]Prediction, []string, error) {
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(instances, pins.instance)
 	var out *C.RelataPredictions
 	err := e.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
+		if skipBad {
+			return C.relata_engine_score_skipping_bad(e.handle, first(raw), count(raw), first(sizes),
+				count(sizes), cancel, &out, failure)
+		}
 		return C.relata_engine_score(e.handle, first(raw), count(raw), first(sizes), count(sizes),
 			cancel, &out, failure)
 	})
@@ -134,6 +154,7 @@ func takePredictions(handle *C.RelataPredictions) ([]Prediction, []string) {
 	predictions := make([]Prediction, view.count)
 	for i, status := range unsafe.Slice(view.statuses, view.count) {
 		p := &predictions[i]
+		p.Skipped = convert(unsafe.Slice(evidence[i].skipped, evidence[i].skipped_count), goSkipped)
 		if status != C.RELATA_STATUS_OK {
 			p.Err = goError(C.relata_predictions_error(handle, C.size_t(i)))
 			continue
@@ -151,6 +172,10 @@ func takePredictions(handle *C.RelataPredictions) ([]Prediction, []string) {
 		}
 	}
 	return predictions, labels
+}
+
+func goSkipped(raw C.RelataSkipped) Skipped {
+	return Skipped{int(raw.sentence), &Error{kinds[raw.status], C.GoString(raw.message)}}
 }
 
 func goEvidence(raw *C.RelataEvidence, labels []string) Evidence {

@@ -21,9 +21,9 @@ type Vector struct {
 
 // Encode gives a model's vector for each instance.
 func (e *Engine) Encode(ctx context.Context, instances []Instance) ([]Vector, error) {
-	var lent loan
-	defer lent.Unpin()
-	raw := convert(instances, lent.instance)
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(instances, pins.instance)
 	var out *C.RelataVectors
 	err := e.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
 		return C.relata_engine_encode(e.handle, first(raw), count(raw), cancel, &out, failure)

@@ -161,6 +161,24 @@ pub unsafe extern "C" fn relata_index_refresh(
     }
 }
 
+/// Writes a copy of the index's file to `path`, and replaces any file that is there. The copy holds every
+/// write that has finished, by any handle or process, and no part of any other. An index in memory has
+/// no file, and gives `RELATA_STATUS_UNSUPPORTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_index_snapshot(
+    engine: *const RelataEngine,
+    path: *const c_char,
+    path_length: usize,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            borrow(engine, "engine")?.engine.index()?.snapshot(read_path(path, path_length)?)
+        })
+    }
+}
+
 /// Counts what an index holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_index_info(

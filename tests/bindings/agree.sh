@@ -11,24 +11,29 @@ $c teach $cases "$work/index"
 $c ask $cases "$work/index" > "$work/index.expected"
 $c ask $cases "$model" > "$work/model.expected"
 $c extract $cases "$model" > "$work/facts.expected"
+$c text $cases - > "$work/text.expected"
 # Agreeing on nothing would prove nothing.
 grep -q ' n:' "$work/index.expected"
 grep -q ' m:' "$work/model.expected"
-test "$(grep -c '^error' "$work/model.expected")" = 4
+test "$(grep -c '^error' "$work/model.expected")" = 9
+test "$(grep -c '^skipped' "$work/model.expected")" = 5
+grep -q '^Zoë Li 2-10$' "$work/text.expected"
 grep -q ' a:' "$work/index.expected"
 grep -q '^Q𠮷/PER works_at Acme/ORG [0-9a-f]* e:1 ' "$work/facts.expected"
 grep -q ' e:2 ' "$work/facts.expected"
-test "$(grep -c '^notice' "$work/facts.expected")" = 3
+test "$(grep -c '^notice' "$work/facts.expected")" = 8
 
 # Each language reads the index that the one before it wrote, so Go reads Java's.
 for runner in "$@" "$c"; do
   $runner ask $cases "$model" > "$work/model.found"
   $runner ask $cases "$work/index" > "$work/index.found"
   $runner extract $cases "$model" > "$work/facts.found"
+  $runner text $cases - | diff "$work/text.expected" -
+  $c ask $cases "$work/index.snapshot" | diff "$work/index.expected" -
   diff "$work/facts.expected" "$work/facts.found"
   diff "$work/model.expected" "$work/model.found"
   diff "$work/index.expected" "$work/index.found"
-  rm "$work/index"
+  rm "$work/index" "$work/index.snapshot"
   $runner teach $cases "$work/index"
 done
 echo "ok C, C++, Java and Go give the same scores, neighbours and facts, and read each other's indexes"

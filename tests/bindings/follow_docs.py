@@ -18,7 +18,9 @@ BLOCK = re.compile(r"^```(\S*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 def follow(page: Path, folder: Path, prefix: str) -> None:
     model = ROOT / "tests/fixtures/pytorch/entities"
-    environment = os.environ | {"RELATA": prefix, "MODEL": str(model)}
+    # java.md installs the jar, which must not land in the user's own Maven repository.
+    maven = f"{os.environ.get('MAVEN_OPTS', '')} -Dmaven.repo.local={ROOT}/target/maven-repository"
+    environment = os.environ | {"RELATA": prefix, "MODEL": str(model), "MAVEN_OPTS": maven}
     output = ""
     for language, name, body in BLOCK.findall(page.read_text()):
         if name:

@@ -74,6 +74,42 @@ static void a_bad_document_gets_a_notice_and_the_rest_are_read(void) {
   relata_engine_close(index);
 }
 
+static void a_document_that_says_it_has_no_entities_needs_no_finder(void) {
+  const RelataMention none[1] = {0};
+  const RelataDocument documents[] = {{founded.text, none, 0}, {founded.text, NULL, 0}};
+  RelataEngine* index = taught_index();
+  RelataFacts* facts = extract(index, NULL, documents, 2, NULL);
+  const RelataFactsView view = facts_of(facts);
+  CHECK(view.count == 0 && view.notice_count == 1 && view.notices[0].document == 1);
+  relata_facts_free(facts);
+  relata_engine_close(index);
+}
+
+static void name_rows_with_one_id_are_one_entity(void) {
+  const RelataText aliases[] = {text(""), text(" Ana ")};
+  RelataNameRow rows[] = {{.name = text("Ana Lund "), .aliases = aliases, .alias_count = 2},
+                          {text("A. Lund"), text(" Ana Lund"), text("PER"), NULL, 0},
+                          {.name = text("Acme")}};
+  RelataFinder* finder = NULL;
+  OK(relata_finder_from_name_rows(rows, 3, 0, &finder, NULL));
+  RelataEngine* index = taught_index();
+  RelataFacts* facts = extract(index, finder, &(RelataDocument){.text = founded.text}, 1, NULL);
+  const RelataFactsView view = facts_of(facts);
+  CHECK(view.count == 1 && equals(view.facts[0].head, "Ana Lund"));
+  CHECK(equals(view.facts[0].head_kind, "PER"));
+  relata_facts_free(facts);
+  relata_finder_free(finder);
+  relata_engine_close(index);
+
+  RelataError* error = NULL;
+  rows[0].kind = text("ORG");
+  CHECK(relata_finder_from_name_rows(rows, 3, 0, &finder, &error) == RELATA_STATUS_INVALID_INPUT);
+  CHECK(says(error, "row 1: \"Ana Lund\" has the type"));
+  relata_error_free(error);
+  rows[0].name = text(" ");
+  CHECK(relata_finder_from_name_rows(rows, 1, 0, &finder, NULL) == RELATA_STATUS_INVALID_INPUT);
+}
+
 static void a_recognizer_gives_types_which_rules_can_refuse(void) {
   RelataFinder* finder = NULL;
   CHECK(relata_finder_open_recognizer(model_path, strlen(model_path), NULL, &finder, NULL) &&
@@ -201,6 +237,8 @@ int main(int argc, char** argv) {
   founded = instance("Ana founded Acme", "Ana", "Acme");
   RUN(facts_point_into_their_documents_and_outlive_their_engine);
   RUN(a_bad_document_gets_a_notice_and_the_rest_are_read);
+  RUN(a_document_that_says_it_has_no_entities_needs_no_finder);
+  RUN(name_rows_with_one_id_are_one_entity);
   RUN(a_recognizer_gives_types_which_rules_can_refuse);
   RUN(a_failed_extraction_gives_no_facts);
   RUN(a_cascades_handles_close_in_any_order);

@@ -1,5 +1,6 @@
 // An index through the C ABI.
 #define _POSIX_C_SOURCE 200809L
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -111,9 +112,58 @@ static void a_file_has_one_writer_and_any_readers(void) {
   CHECK(system(remove) == 0);
 }
 
+enum { BATCH = 4, BATCHES = 12 };
+
+static void* add_batches(void* index) {
+  for (int batch = 0; batch < BATCHES; batch++) {
+    char ids[BATCH][24];
+    RelataExample examples[BATCH];
+    for (int i = 0; i < BATCH; i++) {
+      snprintf(ids[i], sizeof ids[i], "%d", batch * BATCH + i);
+      examples[i] = (RelataExample){founded, text("founder"), text(ids[i]), 0};
+    }
+    teach_all(index, examples, BATCH);
+  }
+  return NULL;
+}
+
+static size_t examples_in(const char* path) {
+  RelataEngine* index = open_on_cpu(path);
+  RelataIndexInfo info = {.size = sizeof info};
+  OK(relata_index_info(index, &info, NULL));
+  relata_engine_close(index);
+  return info.examples;
+}
+
+static void a_snapshot_holds_whole_writes_and_loses_none(void) {
+  char folder[] = "/tmp/relata-XXXXXX", path[64], copy[64];
+  CHECK(mkdtemp(folder));
+  snprintf(path, sizeof path, "%s/index", folder);
+  snprintf(copy, sizeof copy, "%s/copy", folder);
+  RelataEngine* writer = NULL;
+  OK(relata_index_open(path, strlen(path), NULL, &writer, NULL));
+  RelataEngine* reader = open_on_cpu(path);
+
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, add_batches, writer) == 0);
+  for (int round = 0; round < 6; round++) {
+    OK(relata_index_snapshot(round % 2 ? writer : reader, copy, strlen(copy), NULL));
+    CHECK(examples_in(copy) % BATCH == 0 && unlink(copy) == 0);
+  }
+  CHECK(pthread_join(thread, NULL) == 0);
+  OK(relata_index_snapshot(reader, copy, strlen(copy), NULL));
+  CHECK(examples_in(copy) == BATCH * BATCHES);
+  CHECK(relata_index_snapshot(reader, path, strlen(path), NULL) != RELATA_STATUS_OK);
+  CHECK(examples_in(path) == BATCH * BATCHES);
+  relata_engine_close(reader);
+  relata_engine_close(writer);
+  CHECK(unlink(copy) == 0 && unlink(path) == 0 && rmdir(folder) == 0);
+}
+
 int main(void) {
   founded = instance("Ana founded Acme", "Ana", "Acme");
   joined = instance("Lee joined the Bank of Peru", "Lee", "Bank of Peru");
   RUN(it_learns_explains_and_forgets);
   RUN(a_file_has_one_writer_and_any_readers);
+  RUN(a_snapshot_holds_whole_writes_and_loses_none);
 }

@@ -7,3 +7,4 @@
 #include "relata/engine.hpp"
 #include "relata/index.hpp"
 #include "relata/process.hpp"
+#include "relata/text.hpp"

@@ -56,6 +56,20 @@ void a_bad_item_throws_only_when_it_is_read() {
   CHECK(status_of([&] { predictions[0].score(); }) == Status::invalid_input);
   CHECK(status_of([&] { engine.encode({bad})[0].vector(); }) == Status::invalid_input);
   CHECK(status_of([&] { engine.classify(bad); }) == Status::invalid_input);
+
+  auto index = relata::Index::in_memory();
+  const relata::Writes writes = index.add({{kFounded, "founder"}, {bad, "founder"}});
+  CHECK(status_of([&] { writes.throw_if_failed(); }) == Status::invalid_input);
+  index.add({{kLeft, "NA"}}).throw_if_failed();
+}
+
+void the_rules_for_text_throw_on_bad_input() {
+  using Unit = relata::OffsetUnit;
+  CHECK(status_of([] { relata::convert_spans("Zoë", {{0, 3}}, Unit::bytes, Unit::utf16); }) ==
+        Status::invalid_input);
+  CHECK(status_of([] { relata::default_id("\xff"); }) == Status::invalid_input);
+  CHECK(status_of([] { relata::TypeRule::parse("founded"); }) == Status::invalid_argument);
+  CHECK(status_of([] { relata::Finder::from_name_rows({{" "}}); }) == Status::invalid_input);
 }
 
 void a_failed_call_throws() {
@@ -231,6 +245,7 @@ int main(int argc, char** argv) {
   }
   RUN(a_model_describes_itself_and_its_results_outlive_it);
   RUN(a_bad_item_throws_only_when_it_is_read);
+  RUN(the_rules_for_text_throw_on_bad_input);
   RUN(a_failed_call_throws);
   RUN(the_stages_add_up_to_scoring);
   RUN(a_forked_child_gets_an_error);

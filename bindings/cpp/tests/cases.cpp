@@ -17,6 +17,7 @@ struct Cases {
   std::vector<relata::Bag> bags;
   std::vector<relata::Document> documents;
   std::vector<relata::Name> names;
+  std::vector<relata::Instance> named;
 
   explicit Cases(const char* path) {
     std::ifstream file(path);
@@ -32,6 +33,8 @@ struct Cases {
       } else if (verb == "ask") {
         if (std::exchange(last_bag, name) != name) bags.emplace_back();
         bags.back().push_back(instance);
+      } else if (verb == "bare") {
+        documents.push_back({instance.text, {}, true});
       } else {
         add_document(instance, name, verb == "given");
       }
@@ -40,6 +43,7 @@ struct Cases {
 
   void add_document(const relata::Instance& row, std::string_view head_id, bool given) {
     relata::Document& document = documents.emplace_back(relata::Document{row.text});
+    if (!given) named.push_back(row);
     const relata::Mention pair[] = {{{row.head.start, row.head.end, "PER"}, head_id},
                                     {{row.tail.start, row.tail.end, "ORG"}}};
     for (const auto& [entity, id] : pair) {
@@ -60,6 +64,8 @@ unsigned bits(float value) {
 }
 
 void print(const relata::Prediction& prediction) {
+  for (const auto& [sentence, error] : prediction.skipped())
+    std::printf("skipped %zu %u\n", sentence, static_cast<unsigned>(error.status()));
   if (!prediction.ok()) {
     std::printf("error %u\n", static_cast<unsigned>(prediction.status()));
     return;
@@ -99,12 +105,26 @@ void print_extractions(const relata::Engine& model, const Cases& cases) {
   index.add(cases.examples);
   const auto lenient = index.cascade(model, 0.75f).with_threshold(0.25f);
   const auto finder = relata::Finder::from_names(cases.names, relata::LetterCase::ignore);
-  relata::ExtractOptions merged{&finder}, unsplit{&finder};
+  std::vector<relata::NameRow> rows;
+  for (const auto& [name, id, kind] : cases.names)
+    rows.push_back({"unseen", id.empty() ? name : id, kind, {name}});
+  const auto row_finder = relata::Finder::from_name_rows(rows, relata::LetterCase::ignore);
+  relata::ExtractOptions merged{&row_finder}, unsplit{&finder};
   merged.merge = unsplit.unsplit = true;
-  unsplit.type_rules = {{"works_at", "PER", "ORG"}};
+  unsplit.type_rules = {relata::TypeRule::parse("works_at=PER,ORG")};
   print(lenient.extract(cases.documents, {&finder}));
   print(lenient.extract(cases.documents, merged));
   print(lenient.extract(cases.documents, unsplit));
+  print(lenient.extract(cases.documents));
+}
+
+void print_head(const relata::Instance& row) {
+  using Unit = relata::OffsetUnit;
+  const RelataSpan bytes{row.head.start, row.head.end};
+  const auto id = relata::default_id(row.text.substr(bytes.start, bytes.end - bytes.start));
+  const auto [start, end] =
+      relata::convert_spans(row.text, {bytes}, Unit::bytes, Unit::code_points)[0];
+  std::printf("%s %zu-%zu\n", id.c_str(), start, end);
 }
 
 void print_time(const relata::Engine& engine, const relata::Instance& instance, size_t size) {
@@ -128,12 +148,19 @@ int main(int argc, char** argv) {
   const std::string_view mode = argv[1];
   const Cases cases(argv[2]);
   if (mode == "teach") {
-    relata::Index::open(argv[3]).add(cases.examples);
+    auto index = relata::Index::open(argv[3]);
+    index.add(cases.examples);
+    index.snapshot(argv[3] + std::string(".snapshot"));
+    return 0;
+  }
+  if (mode == "text") {
+    for (const relata::Instance& row : cases.named) print_head(row);
     return 0;
   }
   const relata::Engine engine(argv[3], {relata::Device::cpu});
   if (mode == "ask") {
     for (const relata::Prediction& prediction : engine.score_bags(cases.bags)) print(prediction);
+    for (const auto& prediction : engine.score_bags_skipping_bad(cases.bags)) print(prediction);
   } else if (mode == "extract") {
     print_extractions(engine, cases);
   } else {

@@ -32,11 +32,11 @@ class Span {
 
 namespace detail {
 
-/// A result handle of relata.h, with the arrays that it lends.
-template <class Handle, class View, auto lend, auto item_error, auto free>
+/// A result handle of relata.h, with the arrays that it owns.
+template <class Handle, class View, auto get_view, auto item_error, auto free>
 struct Result {
   explicit Result(UniquePtr<Handle, free> owned)
-      : handle(std::move(owned)), view(fill<View>(lend, handle.get())) {}
+      : handle(std::move(owned)), view(fill<View>(get_view, handle.get())) {}
 
   static std::shared_ptr<const Result> adopt(Handle* handle) {
     return std::make_shared<const Result>(UniquePtr<Handle, free>(handle));
@@ -71,6 +71,7 @@ class Item {
     if (!ok()) throw *error();
     return *result_;
   }
+  const Result& result() const noexcept { return *result_; }
   size_t position() const noexcept { return position_; }
 
  private:
@@ -116,6 +117,13 @@ class Batch {
   Outcome operator[](size_t position) const {
     if (position >= size()) throw std::out_of_range("relata: no such item in the batch");
     return {result_, position};
+  }
+
+  /// Throws the error of the first item that failed, if any did.
+  void throw_if_failed() const {
+    for (const Outcome& item : *this) {
+      if (!item.ok()) throw *item.error();
+    }
   }
 
   /// The flat arrays of the whole batch, as relata.h describes them.

@@ -61,18 +61,19 @@ class Engine {
 
   /// Scores each instance alone.
   Predictions score(const std::vector<Instance>& instances, const Cancel* cancel = nullptr) const {
-    return score_in_bags(detail::to_c(instances), {}, cancel);
+    return call_score(relata_engine_score, detail::to_c(instances), {}, cancel);
   }
 
   /// Gives one prediction for each bag. One bad sentence fails its bag.
   Predictions score_bags(const std::vector<Bag>& bags, const Cancel* cancel = nullptr) const {
-    std::vector<RelataInstance> instances;
-    std::vector<size_t> sizes;
-    for (const Bag& bag : bags) {
-      sizes.push_back(bag.size());
-      for (const Instance& instance : bag) instances.push_back(detail::to_c(instance));
-    }
-    return score_in_bags(instances, sizes, cancel);
+    return score_bags_with(relata_engine_score, bags, cancel);
+  }
+
+  /// As `score_bags`, but a bad sentence is skipped, and the rest of its bag is scored.
+  /// `Prediction::skipped` says which and why.
+  Predictions score_bags_skipping_bad(const std::vector<Bag>& bags,
+                                      const Cancel* cancel = nullptr) const {
+    return score_bags_with(relata_engine_score_skipping_bad, bags, cancel);
   }
 
   /// Finds the facts in texts of any length. A bad document gets a notice, and the rest are read.
@@ -104,10 +105,10 @@ class Engine {
   /// The cosine of vectors `i` and `j`, at `i * vectors.size() + j`.
   std::vector<float> cosines(const std::vector<Vector>& vectors,
                              const Cancel* cancel = nullptr) const {
-    Packed packed{info().vector_width};
-    packed.append(vectors);
-    std::vector<float> matrix(packed.count * packed.count);
-    detail::call(relata_engine_cosines, native_handle(), packed.values.data(), packed.count,
+    FlatVectors flat{info().vector_width};
+    flat.append(vectors);
+    std::vector<float> matrix(flat.count * flat.count);
+    detail::call(relata_engine_cosines, native_handle(), flat.values.data(), flat.count,
                  detail::to_c(cancel), matrix.data());
     return matrix;
   }
@@ -115,15 +116,15 @@ class Engine {
   /// Fuses and scores each bag of vectors. Keys count only if every vector has one.
   Predictions fuse(const std::vector<std::vector<Vector>>& bags,
                    const Cancel* cancel = nullptr) const {
-    Packed packed{info().vector_width};
+    FlatVectors flat{info().vector_width};
     std::vector<size_t> sizes;
     for (const auto& bag : bags) {
       sizes.push_back(bag.size());
-      packed.append(bag);
+      flat.append(bag);
     }
-    const uint64_t* keys = packed.keys.size() == packed.count ? packed.keys.data() : nullptr;
+    const uint64_t* keys = flat.keys.size() == flat.count ? flat.keys.data() : nullptr;
     return Predictions(detail::Predicted::adopt(detail::make<RelataPredictions>(
-        relata_engine_fuse, native_handle(), packed.values.data(), keys, packed.count, sizes.data(),
+        relata_engine_fuse, native_handle(), flat.values.data(), keys, flat.count, sizes.data(),
         sizes.size(), detail::to_c(cancel))));
   }
 
@@ -134,7 +135,7 @@ class Engine {
 
  private:
   /// Vectors end to end. The library takes their width on trust, so it is checked here.
-  struct Packed {
+  struct FlatVectors {
     size_t width;
     size_t count = 0;
     std::vector<float> values = {};
@@ -152,10 +153,23 @@ class Engine {
     }
   };
 
-  Predictions score_in_bags(const std::vector<RelataInstance>& instances,
-                            const std::vector<size_t>& sizes, const Cancel* cancel) const {
+  using ScoreFunction = decltype(&relata_engine_score);
+
+  Predictions score_bags_with(ScoreFunction function, const std::vector<Bag>& bags,
+                              const Cancel* cancel) const {
+    std::vector<RelataInstance> instances;
+    std::vector<size_t> sizes;
+    for (const Bag& bag : bags) {
+      sizes.push_back(bag.size());
+      for (const Instance& instance : bag) instances.push_back(detail::to_c(instance));
+    }
+    return call_score(function, instances, sizes, cancel);
+  }
+
+  Predictions call_score(ScoreFunction function, const std::vector<RelataInstance>& instances,
+                         const std::vector<size_t>& sizes, const Cancel* cancel) const {
     return Predictions(detail::Predicted::adopt(detail::make<RelataPredictions>(
-        relata_engine_score, native_handle(), instances.data(), instances.size(),
+        function, native_handle(), instances.data(), instances.size(),
         sizes.empty() ? nullptr : sizes.data(), sizes.size(), detail::to_c(cancel))));
   }
 

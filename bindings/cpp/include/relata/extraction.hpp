@@ -91,6 +91,8 @@ inline Extraction extract(const RelataEngine* engine, const std::vector<Document
   std::vector<RelataDocument> raw(documents.size());
   for (size_t i = 0; i < documents.size(); i++) {
     mentions[i] = to_c(documents[i].mentions);
+    // Only a pointer that is not null says "no entities".
+    if (documents[i].searched) mentions[i].reserve(1);
     raw[i] = {to_c(documents[i].text), mentions[i].data(), mentions[i].size()};
   }
 

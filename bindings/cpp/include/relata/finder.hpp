@@ -22,6 +22,22 @@ class Finder {
                                              static_cast<uint64_t>(letter_case)));
   }
 
+  /// As `from_names`, for a name list. Rows with the same id are one entity: it has the names of
+  /// them all, and the type that any of them gives.
+  static Finder from_name_rows(const std::vector<NameRow>& rows,
+                               LetterCase letter_case = LetterCase::match) {
+    // Sized once, because `raw` points into it.
+    std::vector<std::vector<RelataText>> aliases(rows.size());
+    std::vector<RelataNameRow> raw(rows.size());
+    for (size_t i = 0; i < rows.size(); i++) {
+      aliases[i] = detail::to_c(rows[i].aliases);
+      raw[i] = {detail::to_c(rows[i].name), detail::to_c(rows[i].id), detail::to_c(rows[i].kind),
+                aliases[i].data(), aliases[i].size()};
+    }
+    return Finder(detail::make<RelataFinder>(relata_finder_from_name_rows, raw.data(), raw.size(),
+                                             static_cast<uint64_t>(letter_case)));
+  }
+
   /// Opens the folder of a BERT token classifier. Of `options`, only the device counts.
   static Finder open_recognizer(const std::filesystem::path& path,
                                 const OpenOptions& options = {}) {

@@ -104,6 +104,11 @@ class Index : public Engine {
     return changed;
   }
 
+  /// Copies the index's file to `path`, replacing any file there. It is safe beside any writer.
+  void snapshot(const std::filesystem::path& path) const {
+    detail::call(relata_index_snapshot, native_handle(), path.c_str(), path.native().size());
+  }
+
   IndexInfo index_info() const {
     const auto raw = detail::fill<RelataIndexInfo>(relata_index_info, native_handle());
     return {raw.examples, raw.distinct, raw.corrections, raw.writable != 0};

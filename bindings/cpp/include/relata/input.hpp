@@ -50,6 +50,9 @@ struct Document {
   std::string_view text;
   /// Its entities, if they are known. Then no others are looked for.
   std::vector<Mention> mentions = {};
+  /// Whether its entities were looked for already, so that empty `mentions` mean that it has none.
+  /// It then needs no finder, but is still read by one that is given.
+  bool searched = false;
 };
 
 /// One name of an entity. An alias is another Name with the same id.
@@ -60,11 +63,29 @@ struct Name {
   std::string_view kind = {};
 };
 
+/// One row of a name list. Rows with the same id are one entity. See RelataNameRow.
+struct NameRow {
+  std::string_view name;
+  /// If empty, the name.
+  std::string_view id = {};
+  std::string_view kind = {};
+  std::vector<std::string_view> aliases = {};
+};
+
 /// Limits a relation to a head's and a tail's type; empty means any. A relation may have several.
 struct TypeRule {
   std::string_view relation;
   std::string_view head;
   std::string_view tail;
+
+  /// Reads a rule such as "founded=PER,ORG". The result borrows from `text`.
+  static TypeRule parse(std::string_view text) {
+    RelataTypeRule raw;
+    detail::call(relata_type_rule_parse, text.data(), text.size(), &raw);
+    return {{raw.relation.data, raw.relation.length},
+            {raw.head.data, raw.head.length},
+            {raw.tail.data, raw.tail.length}};
+  }
 };
 
 /// A flag that makes the calls it was given end with Status::cancelled. It is never reset.

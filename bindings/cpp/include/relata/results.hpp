@@ -50,6 +50,13 @@ struct Evidence {
   bool truncated;
 };
 
+/// A bad sentence that was taken out of its bag.
+struct Skipped {
+  /// Its position in the bag, as the caller gave it.
+  size_t sentence;
+  Error error;
+};
+
 /// The answer for one instance or bag.
 class Prediction : public Item<detail::Predicted> {
  public:
@@ -106,6 +113,17 @@ class Prediction : public Item<detail::Predicted> {
                                      near.similarity, near.correction});
     }
     return evidence;
+  }
+
+  /// What `score_bags_skipping_bad` took out of the bag, even if the bag then failed. The evidence
+  /// counts the bag's sentences without these.
+  std::vector<Skipped> skipped() const {
+    const auto raw = detail::fill<RelataEvidence>(relata_predictions_evidence,
+                                                  result().handle.get(), position());
+    std::vector<Skipped> all;
+    for (const RelataSkipped& one : Span(raw.skipped, raw.skipped_count))
+      all.push_back({one.sentence, Error(static_cast<Status>(one.status), one.message)});
+    return all;
   }
 
  private:

@@ -33,6 +33,7 @@ type cases struct {
 	bags      []relata.Bag
 	documents []relata.Document
 	names     []relata.Name
+	named     []relata.Instance
 }
 
 func read(path string) (all cases) {
@@ -45,6 +46,8 @@ func read(path string) (all cases) {
 		switch {
 		case fields[0] == "teach":
 			all.examples = append(all.examples, relata.Example{Instance: next, Label: name})
+		case fields[0] == "bare":
+			all.documents = append(all.documents, relata.Document{Text: next.Text, Mentions: []relata.Mention{}})
 		case fields[0] != "ask":
 			all.addDocument(next, name, fields[0] == "given")
 		case name == lastBag:
@@ -66,6 +69,9 @@ func (c *cases) addDocument(row relata.Instance, headID string, given bool) {
 			c.names = append(c.names, relata.Name{Name: row.Text[m.Start:m.End], ID: m.ID, Kind: m.Kind})
 		}
 	}
+	if !given {
+		c.named = append(c.named, row)
+	}
 	c.documents = append(c.documents, document)
 }
 
@@ -78,6 +84,9 @@ func status(err error) int {
 }
 
 func printPrediction(prediction relata.Prediction) {
+	for _, skipped := range prediction.Skipped {
+		fmt.Println("skipped", skipped.Sentence, status(skipped.Err))
+	}
 	if prediction.Err != nil {
 		fmt.Println("error", status(prediction.Err))
 		return
@@ -129,13 +138,26 @@ func printExtractions(model *relata.Engine, all cases) {
 	defer lenient.Close()
 	finder := must(relata.NewNameFinder(all.names, &relata.NameOptions{IgnoreCase: true}))
 	defer finder.Close()
+	var rows []relata.NameRow
+	for _, n := range all.names {
+		rows = append(rows, relata.NameRow{Name: "unseen", ID: cmp.Or(n.ID, n.Name), Kind: n.Kind, Aliases: []string{n.Name}})
+	}
+	rowFinder := must(relata.NewNameRowFinder(rows, &relata.NameOptions{IgnoreCase: true}))
+	defer rowFinder.Close()
 	for _, options := range []*relata.ExtractOptions{
 		{Finder: finder},
-		{Finder: finder, Merge: true},
-		{Finder: finder, Unsplit: true, TypeRules: []relata.TypeRule{{Relation: "works_at", Head: "PER", Tail: "ORG"}}},
+		{Finder: rowFinder, Merge: true},
+		{Finder: finder, Unsplit: true, TypeRules: []relata.TypeRule{must(relata.ParseTypeRule("works_at=PER,ORG"))}},
+		nil,
 	} {
 		printFacts(must(lenient.Extract(ctx, all.documents, options)))
 	}
+}
+
+func printHead(row relata.Instance) {
+	bytes := []relata.Span{{Start: row.Head.Start, End: row.Head.End}}
+	head := must(relata.ConvertSpans(row.Text, bytes, relata.Bytes, relata.CodePoints))[0]
+	fmt.Printf("%s %d-%d\n", must(relata.DefaultID(row.Text[row.Head.Start:row.Head.End])), head.Start, head.End)
 }
 
 func printTime(engine *relata.Engine, instance relata.Instance, size int) {
@@ -163,6 +185,15 @@ func main() {
 		index := must(relata.OpenIndex(path, nil))
 		defer index.Close()
 		must(index.Add(ctx, all.examples...))
+		if err := index.Snapshot(path + ".snapshot"); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	if mode == "text" {
+		for _, row := range all.named {
+			printHead(row)
+		}
 		return
 	}
 	engine := must(relata.Open(path, &relata.Options{Device: relata.CPU}))
@@ -170,6 +201,9 @@ func main() {
 	switch mode {
 	case "ask":
 		for _, prediction := range must(engine.ScoreBags(ctx, all.bags)) {
+			printPrediction(prediction)
+		}
+		for _, prediction := range must(engine.ScoreBagsSkippingBad(ctx, all.bags)) {
 			printPrediction(prediction)
 		}
 	case "extract":

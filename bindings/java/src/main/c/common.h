@@ -9,6 +9,15 @@ _Static_assert(RELATA_FEATURES_RICH == 0 && RELATA_FEATURES_PAPER == 1,
                "the order of IndexOptions.Features");
 _Static_assert(RELATA_ENGINE_KIND_INDEX == 1 && RELATA_ENGINE_KIND_MODEL == 2,
                "the order of EngineKind, from 1");
+_Static_assert(RELATA_OFFSET_UNIT_BYTES == 0 && RELATA_OFFSET_UNIT_CODE_POINTS == 1 &&
+                   RELATA_OFFSET_UNIT_UTF16 == 2,
+               "the order of OffsetUnit");
+
+static inline RelataText* take_texts(Call* call, size_t count) {
+  RelataText* texts = allocate(call, count, sizeof *texts);
+  for (size_t i = 0; texts && i < count; i++) texts[i] = take_text(call);
+  return texts;
+}
 
 static inline RelataEntity take_entity(Call* call) {
   RelataEntity entity;
@@ -35,6 +44,12 @@ static inline RelataOpenOptions take_open_options(Call* call) {
   options.max_calls = take_int(call);
   options.int8 = take_int(call);
   return options;
+}
+
+// A request is one Java array, so its offsets fit an int.
+static inline void put_span(Call* call, RelataSpan span) {
+  put_int(call, span.start);
+  put_int(call, span.end);
 }
 
 // Hands `engine`, which is null if opening failed, over to Java.

@@ -22,7 +22,19 @@ static Bags take_bags(Call* call) {
   return bags;
 }
 
-// ---- Results, as Reply.java reads them. Each function frees its handle -------------------------
+// The vectors end to end. Java has checked that each has `width` floats.
+static float* take_vectors(Call* call, jobjectArray vectors, size_t count, size_t width) {
+  JNIEnv* env = call->env;
+  float* values = allocate(call, count * width, sizeof *values);
+  for (size_t i = 0; values && i < count; i++) {
+    const jfloatArray vector = (*env)->GetObjectArrayElement(env, vectors, i);
+    (*env)->GetFloatArrayRegion(env, vector, 0, width, values + i * width);
+    (*env)->DeleteLocalRef(env, vector);
+  }
+  return values;
+}
+
+// ---- Results, as Reply.java reads them ----------------------------------------------------------
 
 static void put_evidence(Call* call, const RelataPredictions* predictions, size_t item) {
   RelataEvidence evidence = {.size = sizeof evidence};
@@ -52,6 +64,18 @@ static void put_evidence(Call* call, const RelataPredictions* predictions, size_
   put_int(call, evidence.truncated);
 }
 
+static void put_skipped(Call* call, const RelataPredictions* predictions, size_t item) {
+  RelataEvidence evidence = {.size = sizeof evidence};
+  relata_predictions_evidence(predictions, item, &evidence, NULL);
+  put_int(call, evidence.skipped_count);
+  for (size_t i = 0; i < evidence.skipped_count; i++) {
+    put_int(call, evidence.skipped[i].sentence);
+    put_int(call, evidence.skipped[i].status);
+    put_string(call, evidence.skipped[i].message);
+  }
+}
+
+// Frees `predictions`.
 static void put_predictions(Call* call, RelataPredictions* predictions) {
   RelataPredictionsView view = {.size = sizeof view};
   relata_predictions_view(predictions, &view, NULL);
@@ -70,6 +94,7 @@ static void put_predictions(Call* call, RelataPredictions* predictions) {
   relata_predictions_free(predictions);
 }
 
+// Frees `vectors`.
 static void put_vectors(Call* call, RelataVectors* vectors) {
   RelataVectorsView view = {.size = sizeof view};
   relata_vectors_view(vectors, &view, NULL);
@@ -123,6 +148,19 @@ NATIVE(jbyteArray, score, jlong engine, jbyteArray request, jlong cancel) {
   return finish(&call);
 }
 
+NATIVE(jbyteArray, scoreSkippingBad, jlong engine, jbyteArray request, jlong cancel) {
+  Call call = begin(env, request);
+  const Bags bags = take_bags(&call);
+  const RelataInstance* instances = take_instances(&call, bags.members);
+  RelataPredictions* predictions = NULL;
+  if (SUCCEEDS(&call, relata_engine_score_skipping_bad, pointer(engine), instances, bags.members,
+               bags.sizes, bags.count, pointer(cancel), &predictions)) {
+    for (size_t bag = 0; bag < bags.count; bag++) put_skipped(&call, predictions, bag);
+    put_predictions(&call, predictions);
+  }
+  return finish(&call);
+}
+
 // ---- Engines made from engines ------------------------------------------------------------------
 
 NATIVE(jbyteArray, cascade, jlong index, jlong model, jfloat sure) {
@@ -159,10 +197,10 @@ NATIVE(jbyteArray, encode, jlong engine, jbyteArray request, jlong cancel) {
   return finish(&call);
 }
 
-NATIVE(jbyteArray, cosines, jlong engine, jbyteArray request, jlong cancel) {
+NATIVE(jbyteArray, cosines, jlong engine, jbyteArray request, jobjectArray values, jlong cancel) {
   Call call = begin(env, request);
-  const size_t count = take_int(&call), width = take_int(&call);
-  const float* vectors = take_array(&call, count * width, sizeof(float));
+  const size_t count = (*env)->GetArrayLength(env, values), width = take_int(&call);
+  const float* vectors = take_vectors(&call, values, count, width);
   float* matrix = allocate(&call, count * count, sizeof(float));
   if (SUCCEEDS(&call, relata_engine_cosines, pointer(engine), vectors, count, pointer(cancel),
                matrix))
@@ -170,11 +208,11 @@ NATIVE(jbyteArray, cosines, jlong engine, jbyteArray request, jlong cancel) {
   return finish(&call);
 }
 
-NATIVE(jbyteArray, fuse, jlong engine, jbyteArray request, jlong cancel) {
+NATIVE(jbyteArray, fuse, jlong engine, jbyteArray request, jobjectArray values, jlong cancel) {
   Call call = begin(env, request);
   const Bags bags = take_bags(&call);
   const size_t width = take_int(&call);
-  const float* vectors = take_array(&call, bags.members * width, sizeof(float));
+  const float* vectors = take_vectors(&call, values, bags.members, width);
   const uint64_t* keys = take_int(&call) ? take_array(&call, bags.members, sizeof *keys) : NULL;
   RelataPredictions* predictions = NULL;
   if (SUCCEEDS(&call, relata_engine_fuse, pointer(engine), vectors, keys, bags.members, bags.sizes,

@@ -26,6 +26,23 @@ NATIVE(jbyteArray, finderFromNames, jbyteArray request) {
   return finish_finder(&call, finder);
 }
 
+NATIVE(jbyteArray, finderFromNameRows, jbyteArray request) {
+  Call call = begin(env, request);
+  const uint64_t flags = take_int(&call) ? RELATA_NAMES_IGNORE_CASE : 0;
+  const size_t count = take_int(&call);
+  RelataNameRow* rows = allocate(&call, count, sizeof *rows);
+  for (size_t i = 0; rows && i < count; i++) {
+    rows[i].name = take_text(&call);
+    rows[i].id = take_text(&call);
+    rows[i].kind = take_text(&call);
+    rows[i].alias_count = take_int(&call);
+    rows[i].aliases = take_texts(&call, rows[i].alias_count);
+  }
+  RelataFinder* finder = NULL;
+  (void)SUCCEEDS(&call, relata_finder_from_name_rows, rows, count, flags, &finder);
+  return finish_finder(&call, finder);
+}
+
 NATIVE(jbyteArray, openRecognizer, jbyteArray request) {
   Call call = begin(env, request);
   const RelataText path = take_text(&call);
@@ -57,19 +74,14 @@ static RelataExtractOptions take_extract_options(Call* call) {
 
 static RelataDocument take_document(Call* call) {
   const RelataText text = take_text(call);
+  const bool searched = take_int(call);
   const size_t count = take_int(call);
-  RelataMention* mentions = allocate(call, count, sizeof *mentions);
+  RelataMention* mentions = searched || count ? allocate(call, count, sizeof *mentions) : NULL;
   for (size_t i = 0; mentions && i < count; i++) {
     mentions[i].entity = take_entity(call);
     mentions[i].id = take_text(call);
   }
   return (RelataDocument){text, mentions, count};
-}
-
-// A request is one Java array, so its offsets fit an int.
-static void put_span(Call* call, RelataSpan span) {
-  put_int(call, span.start);
-  put_int(call, span.end);
 }
 
 static void put_fact(Call* call, const RelataFact* fact, const RelataSupport* all_supports) {

@@ -1,12 +1,6 @@
 // The methods of Native.java that only an index has.
 #include "common.h"
 
-static RelataText* take_texts(Call* call, size_t count) {
-  RelataText* texts = allocate(call, count, sizeof *texts);
-  for (size_t i = 0; texts && i < count; i++) texts[i] = take_text(call);
-  return texts;
-}
-
 static RelataExample* take_examples(Call* call, size_t count) {
   RelataExample* examples = allocate(call, count, sizeof *examples);
   for (size_t i = 0; examples && i < count; i++) {
@@ -73,6 +67,13 @@ NATIVE(jbyteArray, refresh, jlong engine) {
   Call call = begin(env, NULL);
   bool changed = false;
   if (SUCCEEDS(&call, relata_index_refresh, pointer(engine), &changed)) put_int(&call, changed);
+  return finish(&call);
+}
+
+NATIVE(jbyteArray, snapshot, jlong engine, jbyteArray request) {
+  Call call = begin(env, request);
+  const RelataText path = take_text(&call);
+  (void)SUCCEEDS(&call, relata_index_snapshot, pointer(engine), path.data, path.length);
   return finish(&call);
 }
 

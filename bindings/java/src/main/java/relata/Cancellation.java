@@ -30,8 +30,8 @@ public final class Cancellation {
     }
   }
 
-  /** Lends the native flag, which is not freed until {@code call} returns. */
-  byte[] lend(LongFunction<byte[]> call) {
+  /** Gives {@code call} the native flag, which is not freed until it returns. */
+  byte[] withAddress(LongFunction<byte[]> call) {
     try {
       return call.apply(address);
     } finally {

@@ -67,10 +67,27 @@ public sealed class Engine implements AutoCloseable permits Index {
   /** As {@link #scoreBags(List)}, until it is cancelled. */
   public List<Result<Prediction>> scoreBags(
       List<? extends List<Instance>> bags, Cancellation cancellation) {
-    List<List<Instance>> batch = snapshot(bags);
+    List<List<Instance>> batch = copyOf(bags);
     Request request = new Request().putBagSizes(batch);
     request.putItems(batch, Request::putBag);
     return call(Native::score, request, cancellation).takePredictions(request);
+  }
+
+  /**
+   * As {@link #scoreBags(List)}, but a bad sentence is skipped, and the rest of its bag is scored.
+   */
+  public List<SalvagedBag> scoreBagsSkippingBad(List<? extends List<Instance>> bags) {
+    return scoreBagsSkippingBad(bags, Cancellation.NONE);
+  }
+
+  /** As {@link #scoreBagsSkippingBad(List)}, until it is cancelled. */
+  public List<SalvagedBag> scoreBagsSkippingBad(
+      List<? extends List<Instance>> bags, Cancellation cancellation) {
+    List<List<Instance>> batch = copyOf(bags);
+    Request request = new Request().putBagSizes(batch);
+    // Each sentence is an item, since each may have an error of its own.
+    request.putItems(batch.stream().flatMap(List::stream).toList(), Request::putInstance);
+    return call(Native::scoreSkippingBad, request, cancellation).takeSalvagedBags(request, batch);
   }
 
   /** Finds the facts in documents that bring their own mentions. */
@@ -89,7 +106,8 @@ public sealed class Engine implements AutoCloseable permits Index {
     Request request = new Request().putOptions(options).putList(documents, Request::putDocument);
     CancellableMethod method =
         (engine, bytes, cancel) ->
-            Finder.lend(options.finder(), finder -> Native.extract(engine, finder, bytes, cancel));
+            Finder.withAddress(
+                options.finder(), finder -> Native.extract(engine, finder, bytes, cancel));
     return call(method, request, cancellation).takeExtraction(request);
   }
 
@@ -111,11 +129,11 @@ public sealed class Engine implements AutoCloseable permits Index {
   }
 
   Handle thresholdHandle(float threshold) {
-    return Handle.ofEngine(handle.lend(engine -> Native.withThreshold(engine, threshold)));
+    return Handle.ofEngine(handle.withAddress(engine -> Native.withThreshold(engine, threshold)));
   }
 
   Handle precisionHandle(float precision) {
-    return Handle.ofEngine(handle.lend(engine -> Native.withPrecision(engine, precision)));
+    return Handle.ofEngine(handle.withAddress(engine -> Native.withPrecision(engine, precision)));
   }
 
   /** A model's vector for each instance. */
@@ -136,10 +154,11 @@ public sealed class Engine implements AutoCloseable permits Index {
 
   /** As {@link #cosines(List)}, until it is cancelled. */
   public float[][] cosines(List<SentenceVector> vectors, Cancellation cancellation) {
-    List<SentenceVector> batch = List.copyOf(vectors);
-    Request request = new Request().putInt(batch.size()).putVectors(batch, info.vectorWidth());
-    Reply reply = call(Native::cosines, request, cancellation);
-    float[][] matrix = new float[batch.size()][];
+    float[][] values = valuesOf(vectors);
+    CancellableMethod method =
+        (engine, bytes, cancel) -> Native.cosines(engine, bytes, values, cancel);
+    Reply reply = call(method, new Request().putInt(info.vectorWidth()), cancellation);
+    float[][] matrix = new float[values.length][];
     Arrays.setAll(matrix, row -> reply.takeFloats(matrix.length));
     return matrix;
   }
@@ -152,11 +171,31 @@ public sealed class Engine implements AutoCloseable permits Index {
   /** As {@link #fuse(List)}, until it is cancelled. */
   public List<Result<Prediction>> fuse(
       List<? extends List<SentenceVector>> bags, Cancellation cancellation) {
-    List<List<SentenceVector>> batch = snapshot(bags);
+    List<List<SentenceVector>> batch = copyOf(bags);
     List<SentenceVector> vectors = batch.stream().flatMap(List::stream).toList();
-    Request request =
-        new Request().putBagSizes(batch).putVectors(vectors, info.vectorWidth()).putKeys(vectors);
-    return call(Native::fuse, request, cancellation).takePredictions(request);
+    float[][] values = valuesOf(vectors);
+    Request request = new Request().putBagSizes(batch).putInt(info.vectorWidth()).putKeys(vectors);
+    CancellableMethod method =
+        (engine, bytes, cancel) -> Native.fuse(engine, bytes, values, cancel);
+    return call(method, request, cancellation).takePredictions(request);
+  }
+
+  /**
+   * Vectors go beside the request, since copying a large bag's into it would take several times
+   * their size of the heap. The library takes their width on trust, so it is checked here.
+   */
+  private float[][] valuesOf(List<SentenceVector> vectors) {
+    float[][] values = vectors.stream().map(SentenceVector::values).toArray(float[][]::new);
+    int width = info.vectorWidth();
+    for (float[] vector : values) {
+      // An index has no width, and refuses the call itself.
+      if (width != 0 && vector.length != width) {
+        throw RelataException.of(
+            Status.INVALID_ARGUMENT,
+            "a vector has " + vector.length + " floats; the model's have " + width);
+      }
+    }
+    return values;
   }
 
   /** Waits for the calls in flight, then frees the engine. Closing again does nothing. */
@@ -171,11 +210,12 @@ public sealed class Engine implements AutoCloseable permits Index {
 
   Reply call(CancellableMethod method, Request request, Cancellation cancellation) {
     byte[] bytes = request.bytes();
-    return handle.call(engine -> cancellation.lend(cancel -> method.call(engine, bytes, cancel)));
+    return handle.call(
+        engine -> cancellation.withAddress(cancel -> method.call(engine, bytes, cancel)));
   }
 
   /** C trusts a request's counts, so they must not come from a list that another thread changes. */
-  private static <T> List<List<T>> snapshot(List<? extends List<T>> bags) {
+  private static <T> List<List<T>> copyOf(List<? extends List<T>> bags) {
     List<List<T>> copy = new ArrayList<>(bags.size());
     bags.forEach(bag -> copy.add(List.copyOf(bag)));
     return copy;

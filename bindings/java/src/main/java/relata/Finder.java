@@ -31,6 +31,24 @@ public final class Finder implements AutoCloseable {
     return new Finder(Native.finderFromNames(request.throwIfFaulty("name").bytes()));
   }
 
+  /**
+   * As {@link #ofNames(List)}, for a name list. Rows with the same id are one entity: it has the
+   * names of them all, and the type that any of them gives.
+   */
+  public static Finder ofNameRows(List<NameRow> rows) {
+    return ofNameRows(rows, false);
+  }
+
+  /** As {@link #ofNameRows(List)}, in any letter case. */
+  public static Finder ofNameRowsIgnoringCase(List<NameRow> rows) {
+    return ofNameRows(rows, true);
+  }
+
+  private static Finder ofNameRows(List<NameRow> rows, boolean ignoreCase) {
+    Request request = new Request().putBoolean(ignoreCase).putList(rows, Request::putNameRow);
+    return new Finder(Native.finderFromNameRows(request.throwIfFaulty("row").bytes()));
+  }
+
   /** Opens the folder of a BERT token classifier on the best device. */
   public static Finder openRecognizer(Path path) {
     return openRecognizer(path, OpenOptions.DEFAULTS);
@@ -48,8 +66,8 @@ public final class Finder implements AutoCloseable {
     handle.close();
   }
 
-  /** Lends the finder's address, or C's null if there is none, until {@code call} returns. */
-  static byte[] lend(Optional<Finder> finder, LongFunction<byte[]> call) {
-    return finder.isPresent() ? finder.get().handle.lend(call) : call.apply(0);
+  /** Gives {@code call} the finder's address, or C's null if there is none. */
+  static byte[] withAddress(Optional<Finder> finder, LongFunction<byte[]> call) {
+    return finder.isPresent() ? finder.get().handle.withAddress(call) : call.apply(0);
   }
 }

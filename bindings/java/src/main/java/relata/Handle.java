@@ -35,14 +35,14 @@ final class Handle {
   }
 
   Reply call(LongFunction<byte[]> method) {
-    return new Reply(lend(method));
+    return new Reply(withAddress(method));
   }
 
   /**
-   * Lends the address until {@code call} returns. Trying the lock never queues behind a waiting
-   * {@link #close}, so a call that needs two handles cannot deadlock.
+   * Gives {@code call} the address, which stays valid until it returns. Trying the lock never
+   * queues behind a waiting {@link #close}, so a call that needs two handles cannot deadlock.
    */
-  byte[] lend(LongFunction<byte[]> call) {
+  byte[] withAddress(LongFunction<byte[]> call) {
     if (!closed && inUse.readLock().tryLock()) {
       try {
         if (!closed) {

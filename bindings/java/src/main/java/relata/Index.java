@@ -58,7 +58,8 @@ public final class Index extends Engine {
    */
   public Index cascade(Engine model, float sure) {
     byte[] reply =
-        handle.lend(index -> model.handle.lend(other -> Native.cascade(index, other, sure)));
+        handle.withAddress(
+            index -> model.handle.withAddress(other -> Native.cascade(index, other, sure)));
     return new Index(Handle.ofEngine(reply));
   }
 
@@ -110,6 +111,14 @@ public final class Index extends Engine {
   /** Catches up with the file's writer, and says whether there was anything new. */
   public boolean refresh() {
     return handle.call(Native::refresh).takeBoolean();
+  }
+
+  /**
+   * Copies the index's file to {@code path}, replacing any file there. It is safe beside any
+   * writer.
+   */
+  public void snapshot(Path path) {
+    handle.call(engine -> Native.snapshot(engine, new Request().putPath(path).bytes()));
   }
 
   /** What it holds now. */

@@ -19,4 +19,12 @@ public record Mention(Entity entity, String id) {
   public Mention(Entity entity) {
     this(entity, "");
   }
+
+  /**
+   * The id of an entity that was given none: its mention's {@code text}, in NFC and with single
+   * spaces.
+   */
+  public static String defaultId(String text) {
+    return new Reply(Native.defaultId(new Request().putArgument(text).bytes())).takeText();
+  }
 }

@@ -46,6 +46,8 @@ final class Native {
 
   static native byte[] score(long engine, byte[] request, long cancel);
 
+  static native byte[] scoreSkippingBad(long engine, byte[] request, long cancel);
+
   static native byte[] cascade(long index, long model, float sure);
 
   static native byte[] withThreshold(long engine, float threshold);
@@ -54,9 +56,9 @@ final class Native {
 
   static native byte[] encode(long engine, byte[] request, long cancel);
 
-  static native byte[] cosines(long engine, byte[] request, long cancel);
+  static native byte[] cosines(long engine, byte[] request, float[][] vectors, long cancel);
 
-  static native byte[] fuse(long engine, byte[] request, long cancel);
+  static native byte[] fuse(long engine, byte[] request, float[][] vectors, long cancel);
 
   static native byte[] openIndex(byte[] request);
 
@@ -65,6 +67,8 @@ final class Native {
   static native byte[] indexInfo(long engine);
 
   static native byte[] refresh(long engine);
+
+  static native byte[] snapshot(long engine, byte[] request);
 
   static native byte[] add(long engine, byte[] request);
 
@@ -76,9 +80,17 @@ final class Native {
 
   static native byte[] finderFromNames(byte[] request);
 
+  static native byte[] finderFromNameRows(byte[] request);
+
   static native byte[] openRecognizer(byte[] request);
 
   static native void freeFinder(long finder);
 
   static native byte[] extract(long engine, long finder, byte[] request, long cancel);
+
+  static native byte[] convertSpans(byte[] request);
+
+  static native byte[] defaultId(byte[] request);
+
+  static native byte[] parseTypeRule(byte[] request);
 }

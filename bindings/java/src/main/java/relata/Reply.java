@@ -5,7 +5,9 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -83,6 +85,36 @@ final class Reply {
     List<String> labels = takeLabels();
     int negative = takeInt();
     return takeResults(request, () -> takePrediction(labels, negative));
+  }
+
+  /** The items of {@code request} are the sentences of {@code bags}. */
+  List<SalvagedBag> takeSalvagedBags(Request request, List<List<Instance>> bags) {
+    List<Map<Integer, RelataException>> skipped = new ArrayList<>(bags.size());
+    int firstSentence = 0;
+    for (List<Instance> bag : bags) {
+      skipped.add(takeSkipped(request, firstSentence));
+      firstSentence += bag.size();
+    }
+    List<SalvagedBag> salvaged = new ArrayList<>(bags.size());
+    for (Result<Prediction> prediction : takePredictions(new Request())) {
+      Map<Integer, RelataException> errors = skipped.get(salvaged.size());
+      boolean noneLeft = !errors.isEmpty() && errors.size() == bags.get(salvaged.size()).size();
+      // The same error, with offsets in the caller's unit.
+      salvaged.add(
+          new SalvagedBag(noneLeft ? new Result.Failure<>(errors.get(0)) : prediction, errors));
+    }
+    return Collections.unmodifiableList(salvaged);
+  }
+
+  private Map<Integer, RelataException> takeSkipped(Request request, int firstSentence) {
+    Map<Integer, RelataException> errors = new LinkedHashMap<>();
+    for (int left = takeInt(); left > 0; left--) {
+      int sentence = takeInt();
+      Status status = Status.of(takeInt());
+      String message = request.explain(firstSentence + sentence, status, takeText());
+      errors.put(sentence, RelataException.of(status, message));
+    }
+    return Collections.unmodifiableMap(errors);
   }
 
   List<Result<SentenceVector>> takeVectors(Request request) {

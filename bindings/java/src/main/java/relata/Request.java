@@ -43,12 +43,12 @@ final class Request {
   }
 
   Request putInt(int value) {
-    room(Integer.BYTES).putInt(value);
+    reserve(Integer.BYTES).putInt(value);
     return this;
   }
 
   Request putLong(long value) {
-    room(Long.BYTES).putLong(value);
+    reserve(Long.BYTES).putLong(value);
     return this;
   }
 
@@ -59,7 +59,7 @@ final class Request {
   Request putText(String text) {
     byte[] bytes =
         refuse(Utf16.faultIn(text)) ? INVALID_UTF8 : text.getBytes(StandardCharsets.UTF_8);
-    putInt(bytes.length).room(bytes.length).put(bytes);
+    putInt(bytes.length).reserve(bytes.length).put(bytes);
     return this;
   }
 
@@ -112,7 +112,7 @@ final class Request {
     var offsets = new Offsets(document.text());
     documents.add(offsets);
     List<Mention> mentions = document.mentions();
-    putText(document.text()).putInt(mentions.size());
+    putText(document.text()).putBoolean(document.searched()).putInt(mentions.size());
     for (int number = 0; number < mentions.size(); number++) {
       Mention mention = mentions.get(number);
       putEntity("entity " + number, offsets, mention.entity()).putText(mention.id());
@@ -124,23 +124,19 @@ final class Request {
     return putText(name.name()).putText(name.id()).putText(name.kind());
   }
 
-  /** The library takes the vectors' width on trust, so it is checked here. */
-  Request putVectors(List<SentenceVector> vectors, int width) {
-    putInt(width);
-    // An index has no width, and refuses the call itself.
-    if (width == 0) {
-      return this;
-    }
-    for (SentenceVector vector : vectors) {
-      if (vector.values().length != width) {
-        throw RelataException.of(
-            Status.INVALID_ARGUMENT,
-            "a vector has " + vector.values().length + " floats; the model's have " + width);
-      }
-      room(width * Float.BYTES).asFloatBuffer().put(vector.values());
-      buffer.position(buffer.position() + width * Float.BYTES);
-    }
+  Request putNameRow(NameRow row) {
+    putText(row.name()).putText(row.id()).putText(row.kind()).putInt(row.aliases().size());
+    row.aliases().forEach(this::putText);
     return this;
+  }
+
+  Request putSpan(Span span) {
+    if (span.start() < 0 || span.end() < 0) {
+      throw RelataException.of(
+          Status.INVALID_INPUT,
+          "span " + span.start() + ".." + span.end() + " has a negative offset");
+    }
+    return putInt(span.start()).putInt(span.end());
   }
 
   Request putKeys(List<SentenceVector> vectors) {
@@ -192,7 +188,7 @@ final class Request {
   }
 
   /** Text that belongs to no item, so that its fault is the call's. */
-  private Request putArgument(String text) {
+  Request putArgument(String text) {
     Optional<String> fault = Utf16.faultIn(text);
     if (fault.isPresent()) {
       throw RelataException.of(Status.INVALID_ARGUMENT, fault.get());
@@ -214,7 +210,7 @@ final class Request {
     return fault.isPresent();
   }
 
-  private ByteBuffer room(int bytes) {
+  private ByteBuffer reserve(int bytes) {
     if (buffer.remaining() < bytes) {
       int needed = Math.addExact(buffer.position(), bytes);
       // Doubling may overflow, and then the need itself is larger.

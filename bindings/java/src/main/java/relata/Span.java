@@ -1,9 +1,9 @@
 package relata;
 
 /**
- * A stretch of a document.
+ * A stretch of a document. It counts UTF-16 units, except in {@link OffsetUnit#convert}.
  *
- * @param start its first UTF-16 unit
+ * @param start its first unit
  * @param end the unit after its last
  */
 public record Span(int start, int end) {

@@ -16,4 +16,10 @@ public record TypeRule(String relation, String head, String tail) {
     Objects.requireNonNull(head, "head");
     Objects.requireNonNull(tail, "tail");
   }
+
+  /** Reads a rule such as "founded=PER,ORG", or throws {@link RelataException.InvalidInput}. */
+  public static TypeRule parse(String rule) {
+    Reply reply = new Reply(Native.parseTypeRule(new Request().putArgument(rule).bytes()));
+    return new TypeRule(reply.takeText(), reply.takeText(), reply.takeText());
+  }
 }

@@ -23,6 +23,7 @@ final class Cases {
   private final Map<String, List<Instance>> bagsByName = new LinkedHashMap<>();
   private final List<Document> documents = new ArrayList<>();
   private final List<Name> names = new ArrayList<>();
+  private final List<Instance> named = new ArrayList<>();
 
   private Cases(Path file) throws IOException {
     for (String line : Files.readAllLines(file)) {
@@ -33,6 +34,7 @@ final class Cases {
         case "teach" -> examples.add(new Example(instance, fields[1]));
         case "ask" ->
             bagsByName.computeIfAbsent(fields[1], name -> new ArrayList<>()).add(instance);
+        case "bare" -> documents.add(new Document(instance.text(), List.of()));
         default -> addDocument(instance, fields[1], fields[0].equals("given"));
       }
     }
@@ -43,8 +45,9 @@ final class Cases {
         List.of(
             new Mention(new Entity(row.head().start(), row.head().end(), "PER"), headId),
             new Mention(new Entity(row.tail().start(), row.tail().end(), "ORG")));
-    documents.add(new Document(row.text(), given ? pair : List.of()));
+    documents.add(given ? new Document(row.text(), pair) : new Document(row.text()));
     if (!given) {
+      named.add(row);
       for (Mention mention : pair) {
         Entity entity = mention.entity();
         String name = row.text().substring(entity.start(), entity.end());
@@ -62,12 +65,20 @@ final class Cases {
     if (arguments[0].equals("teach")) {
       try (Index index = Index.openWritable(path)) {
         index.add(cases.examples);
+        index.snapshot(Path.of(path + ".snapshot"));
       }
+      return;
+    }
+    if (arguments[0].equals("text")) {
+      cases.named.forEach(Cases::printHead);
       return;
     }
     try (Engine engine = Engine.open(path, OpenOptions.DEFAULTS.withDevice(Device.CPU))) {
       switch (arguments[0]) {
-        case "ask" -> engine.scoreBags(bags).forEach(Cases::print);
+        case "ask" -> {
+          engine.scoreBags(bags).forEach(Cases::print);
+          engine.scoreBagsSkippingBad(bags).forEach(Cases::printSalvaged);
+        }
         case "extract" -> cases.printExtractions(engine);
         default -> {
           Relata.setThreads(1);
@@ -82,14 +93,33 @@ final class Cases {
     try (Index index = Index.inMemory();
         Index cascade = index.cascade(model, 0.75f);
         Index lenient = cascade.withThreshold(0.25f);
-        Finder finder = Finder.ofNamesIgnoringCase(names)) {
+        Finder finder = Finder.ofNamesIgnoringCase(names);
+        Finder rowFinder =
+            Finder.ofNameRowsIgnoringCase(names.stream().map(Cases::asAlias).toList())) {
       index.add(examples);
       var options = ExtractOptions.DEFAULTS.withFinder(finder);
-      var rules = List.of(new TypeRule("works_at", "PER", "ORG"));
+      var rules = List.of(TypeRule.parse("works_at=PER,ORG"));
       printFacts(lenient.extract(documents, options));
-      printFacts(lenient.extract(documents, options.withMerge(true)));
+      printFacts(lenient.extract(documents, options.withFinder(rowFinder).withMerge(true)));
       printFacts(lenient.extract(documents, options.withUnsplit(true).withTypeRules(rules)));
+      printFacts(lenient.extract(documents));
     }
+  }
+
+  private static NameRow asAlias(Name name) {
+    String id = name.id().isEmpty() ? name.name() : name.id();
+    return new NameRow("unseen", id, name.kind(), List.of(name.name()));
+  }
+
+  private static void printHead(Instance row) {
+    var units = new Span(row.head().start(), row.head().end());
+    Span head = OffsetUnit.UTF16.convert(row.text(), List.of(units), OffsetUnit.CODE_POINTS).get(0);
+    OUT.printf("%s %d-%d%n", Mention.defaultId(units.in(row.text())), head.start(), head.end());
+  }
+
+  private static void printSalvaged(SalvagedBag bag) {
+    bag.skipped().forEach((at, error) -> OUT.printf("skipped %d %d%n", at, error.status().code));
+    print(bag.prediction());
   }
 
   private void printFacts(Extraction found) {

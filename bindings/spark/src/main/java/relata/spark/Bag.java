@@ -1,12 +1,8 @@
 package relata.spark;
 
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
-import relata.Engine;
+import java.util.stream.IntStream;
 import relata.Instance;
 import relata.SentenceVector;
 
@@ -15,24 +11,19 @@ import relata.SentenceVector;
  *
  * @param rows the input rows of the whole pair
  * @param sampled whether the pair had more than maxBagSize sentences
- * @param truncated whether the engine cut any sentence while the pair was spread
  */
-record Bag(List<Sentence> sentences, long rows, boolean sampled, boolean truncated) {
+record Bag(List<Sentence> sentences, long rows, boolean sampled) {
   static Bag ofBadRow(Sentence sentence) {
-    return new Bag(List.of(sentence), sentence.copies(), false, false);
-  }
-
-  /** An index, or a model trained without bags, scores a bag from its sentences' scores instead. */
-  static boolean isFusedBy(Engine engine) {
-    return engine.info().treeLeaves() > 0;
+    return new Bag(List.of(sentence), sentence.copies(), false);
   }
 
   Sentence first() {
     return sentences.get(0);
   }
 
-  Bag withSentences(List<Sentence> sentences) {
-    return new Bag(sentences, rows, sampled, truncated);
+  Bag without(Set<Integer> positions) {
+    IntStream kept = IntStream.range(0, sentences.size()).filter(at -> !positions.contains(at));
+    return new Bag(kept.mapToObj(sentences::get).toList(), rows, sampled);
   }
 
   long weight() {
@@ -43,32 +34,17 @@ record Bag(List<Sentence> sentences, long rows, boolean sampled, boolean truncat
     return sentences.stream().map(Sentence::instance).toList();
   }
 
+  /** Whether {@link LargePairEncoding} has given its sentences their vectors. */
+  boolean isEncoded() {
+    return first().vector() != null;
+  }
+
   List<SentenceVector> vectors() {
-    return sentences.stream()
-        .map(Sentence::reading)
-        .map(read -> new SentenceVector(read.values(), OptionalLong.of(read.key()), false))
-        .toList();
+    return sentences.stream().map(Sentence::vector).toList();
   }
 
-  /**
-   * For an engine that does not fuse, a label's score is its highest or its lowest among the
-   * sentences. So the few sentences that hold those extremes score exactly as all of them do.
-   */
-  Bag extremes() {
-    List<Sentence> answered =
-        sentences.stream().filter(sentence -> sentence.reading().values().length > 0).toList();
-    if (answered.isEmpty()) {
-      return withSentences(List.of(first()));
-    }
-    Set<Sentence> extremes = new LinkedHashSet<>();
-    for (int label = 0; label < answered.get(0).reading().values().length; label++) {
-      extremes.add(Collections.max(answered, byScoreOf(label)));
-      extremes.add(Collections.min(answered, byScoreOf(label)));
-    }
-    return withSentences(List.copyOf(extremes));
-  }
-
-  private static Comparator<Sentence> byScoreOf(int label) {
-    return Comparator.comparingDouble(sentence -> sentence.reading().values()[label]);
+  /** A prediction that is made from vectors cannot tell. */
+  boolean wasTruncatedInEncoding() {
+    return isEncoded() && vectors().stream().anyMatch(SentenceVector::truncated);
   }
 }

@@ -59,7 +59,7 @@ final class BagRows {
         prediction.engine().name().toLowerCase(Locale.ROOT),
         bag.sampled(),
         prediction.evidence().reduced(),
-        bag.truncated() || prediction.evidence().truncated());
+        bag.wasTruncatedInEncoding() || prediction.evidence().truncated());
   }
 
   /** Of the sentences that counted. */

@@ -64,12 +64,8 @@ final class Bags implements Iterator<Bag> {
     // Of a large pair only the sample arrives, so its counts come with it.
     Bag bag =
         first.pairSize() == null
-            ? new Bag(gathered, gatheredRows, overflowed, false)
-            : new Bag(
-                gathered,
-                first.pairRows(),
-                first.pairSize() > maxBagSize,
-                gathered.stream().anyMatch(sentence -> sentence.reading().truncated()));
+            ? new Bag(gathered, gatheredRows, overflowed)
+            : new Bag(gathered, first.pairRows(), first.pairSize() > maxBagSize);
     gathered = new ArrayList<>();
     gatheredRows = 0;
     overflowed = false;

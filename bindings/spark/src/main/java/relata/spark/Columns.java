@@ -2,6 +2,7 @@ package relata.spark;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.transform;
 
@@ -17,7 +18,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Checks the user's columns, and gives them in the one form that {@link CodePoints} reads. In each
+ * Checks the user's columns, and gives them in the one form that {@link Mentions} reads. In each
  * method, {@code param} is the parameter that named the column.
  */
 final class Columns {
@@ -98,7 +99,8 @@ final class Columns {
 
   private static Column optionalName(Column entity, StructType fields, String name) {
     Column value = find(fields, name).isPresent() ? entity.getField(name) : lit(null);
-    return value.cast("string").as(name);
+    // As in a file, white space around a cell is no part of it. SQL's trim takes only spaces.
+    return regexp_replace(value.cast("string"), "(?U)\\A\\s+|\\s+\\z", "").as(name);
   }
 
   private static Column quoted(String name) {

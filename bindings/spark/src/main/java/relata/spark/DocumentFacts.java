@@ -4,8 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Row;
@@ -15,7 +14,7 @@ import relata.Engine;
 import relata.ExtractOptions;
 import relata.Extraction;
 import relata.Fact;
-import relata.Mention;
+import relata.Span;
 import relata.TypeRule;
 
 /**
@@ -26,8 +25,6 @@ import relata.TypeRule;
 record DocumentFacts(
     ShippedEngine engine, ShippedFinder finder, boolean unsplit, List<String> typeRules)
     implements MapPartitionsFunction<Row, Row> {
-  static final Pattern TYPE_RULE = Pattern.compile("(.+)=([^=,]*),([^=]*)");
-
   @Override
   public Iterator<Row> call(Iterator<Row> rows) {
     if (!rows.hasNext()) {
@@ -38,17 +35,11 @@ record DocumentFacts(
     ExtractOptions bare =
         ExtractOptions.DEFAULTS
             .withUnsplit(unsplit)
-            .withTypeRules(typeRules.stream().map(DocumentFacts::typeRule).toList());
+            .withTypeRules(typeRules.stream().map(TypeRule::parse).toList());
     ExtractOptions options = finder == null ? bare : bare.withFinder(finder.borrow(task));
     ShippedEngine.ForTask own = engine.forTask();
     return new Batches<>(
         rows, row -> Batches.weight(text(row)), batch -> extract(own.get(), options, batch));
-  }
-
-  private static TypeRule typeRule(String rule) {
-    Matcher parts = TYPE_RULE.matcher(rule);
-    parts.matches();
-    return new TypeRule(parts.group(1).strip(), parts.group(2), parts.group(3));
   }
 
   private static String text(Row row) {
@@ -57,14 +48,14 @@ record DocumentFacts(
 
   private static List<Row> extract(Engine engine, ExtractOptions options, List<Row> rows) {
     List<Answer> answers = rows.stream().map(Answer::new).toList();
-    List<Answer> asked = answers.stream().filter(answer -> answer.needsAsking(options)).toList();
+    List<Answer> asked = answers.stream().filter(answer -> answer.document != null).toList();
     Extraction found =
         engine.extract(asked.stream().map(answer -> answer.document).toList(), options);
     for (Fact fact : found.facts()) {
-      asked.get(fact.supports().get(0).document()).add(fact);
+      asked.get(fact.supports().get(0).document()).facts.add(fact);
     }
     for (Extraction.Notice notice : found.notices()) {
-      asked.get(notice.document()).add(notice);
+      asked.get(notice.document()).notices.add(notice);
     }
     return answers.stream().map(Answer::toRow).toList();
   }
@@ -72,56 +63,48 @@ record DocumentFacts(
   /** What is known about one row. */
   private static final class Answer {
     private final Row row;
-    private final List<Row> facts = new ArrayList<>();
+    private final List<Fact> facts = new ArrayList<>();
+    private final List<Extraction.Notice> notices = new ArrayList<>();
     private final List<String> errors = new ArrayList<>();
-    private CodePoints text;
 
-    /** Null if the whole row is refused. */
+    /** Null if the row's cells make no document. */
     private Document document;
 
     Answer(Row row) {
       this.row = row;
+      int last = row.size() - 1;
+      boolean searched = !row.isNullAt(last);
+      List<Row> entities = searched ? row.getList(last) : List.of();
       try {
-        text = CodePoints.ofCell(text(row));
-        int last = row.size() - 1;
-        List<Mention> mentions = new ArrayList<>();
-        for (Row entity : row.isNullAt(last) ? List.<Row>of() : row.<Row>getList(last)) {
-          mentions.add(text.mention(entity, "entity " + mentions.size()));
-        }
-        document = new Document(text.text(), mentions);
+        document = new Document(text(row), Mentions.ofDocument(text(row), entities), searched);
       } catch (BadRowException bad) {
         errors.add(bad.getMessage());
       }
     }
 
-    /** With no finder, an empty list of entities means no facts. A null one gets a notice. */
-    boolean needsAsking(ExtractOptions options) {
-      return document != null
-          && (options.finder().isPresent()
-              || !document.mentions().isEmpty()
-              || row.isNullAt(row.size() - 1));
-    }
-
-    void add(Fact fact) {
-      facts.add(FactRows.of(fact, text));
-    }
-
-    void add(Extraction.Notice notice) {
-      if (notice.sentence().isPresent()) {
-        String pos = Arrays.toString(text.pos(notice.sentence().get()));
-        errors.add("the sentence at " + pos + ": " + notice.message());
-      } else {
-        errors.add(notice.message());
-        document = null;
-      }
-    }
-
     Row toRow() {
+      Stream<Span> ofNotices = notices.stream().flatMap(notice -> notice.sentence().stream());
+      Stream<Span> ofFacts = facts.stream().flatMap(FactRows::spans);
+      String text = text(row);
+      var positions = new Positions(text, Stream.concat(ofNotices, ofFacts).toList());
+      notices.forEach(notice -> errors.add(describe(notice, positions)));
+      boolean refused =
+          document == null || notices.stream().anyMatch(notice -> notice.sentence().isEmpty());
+
       Object[] cells = new Object[row.size()];
       Arrays.setAll(cells, row::get);
-      cells[cells.length - 2] = document == null ? null : facts.toArray();
+      cells[cells.length - 2] =
+          refused ? null : facts.stream().map(fact -> FactRows.of(fact, text, positions)).toArray();
       cells[cells.length - 1] = errors.isEmpty() ? null : String.join("\n", errors);
       return RowFactory.create(cells);
+    }
+
+    private static String describe(Extraction.Notice notice, Positions positions) {
+      return notice
+              .sentence()
+              .map(span -> "the sentence at " + Arrays.toString(positions.of(span)) + ": ")
+              .orElse("")
+          + notice.message();
     }
   }
 }

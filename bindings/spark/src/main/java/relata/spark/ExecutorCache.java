@@ -11,6 +11,11 @@ import org.slf4j.LoggerFactory;
 /** The engines and finders that this process has open, which all of its tasks share. */
 final class ExecutorCache {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorCache.class);
+
+  /** Enough for a pipeline's stages, while a program that names ever new paths fills no memory. */
+  private static final int MAX_IDLE = 4;
+
+  /** From the least recently borrowed. */
   private static final List<Entry> ENTRIES = new ArrayList<>();
 
   private ExecutorCache() {}
@@ -31,25 +36,38 @@ final class ExecutorCache {
     }
   }
 
-  /** Lends a value until the task ends. It stays open until another version takes its slot. */
+  /** Lends a value until the task ends. It then stays open, until others take its place. */
   static synchronized <T extends AutoCloseable> T borrow(
       TaskContext task, Slot<T> slot, String version, Supplier<T> open) {
-    List<Entry> versions = ENTRIES.stream().filter(entry -> entry.slot.equals(slot)).toList();
     Entry wanted =
-        versions.stream()
-            .filter(entry -> entry.version.equals(version))
+        ENTRIES.stream()
+            .filter(entry -> entry.slot.equals(slot) && entry.version.equals(version))
             .findAny()
-            .orElseGet(
-                () -> {
-                  versions.stream().filter(old -> old.borrowers == 0).forEach(ExecutorCache::close);
-                  var opened = new Entry(slot, version, open.get());
-                  ENTRIES.add(opened);
-                  LOG.info("Opened {}", slot.name());
-                  return opened;
-                });
+            .orElse(null);
+    if (wanted == null) {
+      makeRoomFor(slot);
+      wanted = new Entry(slot, version, open.get());
+      LOG.info("Opened {}", slot.name());
+    }
+    ENTRIES.remove(wanted);
+    ENTRIES.add(wanted);
     wanted.borrowers++;
-    task.addTaskCompletionListener((TaskCompletionListener) ended -> giveBack(wanted));
+    Entry borrowed = wanted;
+    task.addTaskCompletionListener((TaskCompletionListener) ended -> giveBack(borrowed));
     return slot.type().cast(wanted.value);
+  }
+
+  /**
+   * Closes the slot's other versions, and then the oldest idle values, as far as no task has them.
+   */
+  private static void makeRoomFor(Slot<?> slot) {
+    idle().stream().filter(entry -> entry.slot.equals(slot)).forEach(ExecutorCache::close);
+    List<Entry> idle = idle();
+    idle.stream().limit(Math.max(0, idle.size() - MAX_IDLE)).forEach(ExecutorCache::close);
+  }
+
+  private static List<Entry> idle() {
+    return ENTRIES.stream().filter(entry -> entry.borrowers == 0).toList();
   }
 
   private static synchronized void giveBack(Entry entry) {
@@ -63,6 +81,6 @@ final class ExecutorCache {
     } catch (Exception cause) {
       throw new IllegalStateException("cannot close " + entry.slot.name(), cause);
     }
-    LOG.info("Closed an earlier version of {}", entry.slot.name());
+    LOG.info("Closed {}", entry.slot.name());
   }
 }

@@ -18,6 +18,8 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import relata.RelataException;
+import relata.TypeRule;
 
 /**
  * Adds to each document the facts that it states, in the column "facts", and an error column. Its
@@ -41,7 +43,7 @@ public final class FactExtractor extends EngineTransformer<FactExtractor> {
           this,
           "typeRules",
           "the types that relations hold between, each as RELATION=HEAD,TAIL",
-          rules -> Arrays.stream(rules).allMatch(DocumentFacts.TYPE_RULE.asMatchPredicate()));
+          rules -> Arrays.stream(rules).allMatch(FactExtractor::isTypeRule));
 
   public FactExtractor() {
     this(Identifiable$.MODULE$.randomUID("factExtractor"));
@@ -162,6 +164,15 @@ public final class FactExtractor extends EngineTransformer<FactExtractor> {
         .mapPartitions(
             new DocumentFacts(engine, finder, getUnsplit(), List.of(getTypeRules())),
             Encoders.row(output));
+  }
+
+  private static boolean isTypeRule(String rule) {
+    try {
+      TypeRule.parse(rule);
+      return true;
+    } catch (RelataException.InvalidInput malformed) {
+      return false;
+    }
   }
 
   /** The user's columns, and then two that stand where the results will. */

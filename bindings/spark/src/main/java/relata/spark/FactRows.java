@@ -1,6 +1,7 @@
 package relata.spark;
 
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataType;
@@ -25,27 +26,33 @@ final class FactRows {
 
   private FactRows() {}
 
-  static Row of(Fact fact, CodePoints document) {
+  /** Those whose {@link Positions} a fact's row needs. */
+  static Stream<Span> spans(Fact fact) {
+    return fact.supports().stream()
+        .flatMap(support -> Stream.of(support.sentence(), support.head(), support.tail()));
+  }
+
+  static Row of(Fact fact, String text, Positions positions) {
     Fact.Support strongest = fact.supports().get(0);
     return RowFactory.create(
-        entity(fact.head(), strongest.head(), fact.headKind(), document),
+        entity(fact.head(), strongest.head(), fact.headKind(), text),
         fact.relation(),
-        entity(fact.tail(), strongest.tail(), fact.tailKind(), document),
+        entity(fact.tail(), strongest.tail(), fact.tailKind(), text),
         fact.score(),
         fact.engine().name().toLowerCase(Locale.ROOT),
-        fact.supports().stream().map(support -> evidence(support, document)).toArray());
+        fact.supports().stream().map(support -> evidence(support, text, positions)).toArray());
   }
 
-  private static Row entity(String id, Span mention, String kind, CodePoints document) {
-    return RowFactory.create(id, mention.in(document.text()), kind.isEmpty() ? null : kind);
+  private static Row entity(String id, Span mention, String kind, String text) {
+    return RowFactory.create(id, mention.in(text), kind.isEmpty() ? null : kind);
   }
 
-  private static Row evidence(Fact.Support support, CodePoints document) {
+  private static Row evidence(Fact.Support support, String text, Positions positions) {
     return RowFactory.create(
-        support.sentence().in(document.text()),
-        document.pos(support.sentence()),
-        document.pos(support.head()),
-        document.pos(support.tail()),
+        support.sentence().in(text),
+        positions.of(support.sentence()),
+        positions.of(support.head()),
+        positions.of(support.tail()),
         support.score(),
         support.truncated(),
         support.reduced(),

@@ -21,7 +21,7 @@ import org.apache.spark.sql.Row;
  * <ol>
  *   <li>A shuffle by content merges copies, and spreads every pair over all partitions.
  *   <li>The large pairs are counted, and those counts are broadcast.
- *   <li>While they are still spread, large pairs are sampled and go through the engine.
+ *   <li>While they are still spread, large pairs are sampled and a model encodes their sentences.
  *   <li>A shuffle by pair gathers what is left.
  * </ol>
  */
@@ -30,13 +30,13 @@ final class Grouping {
   private static final int SMALL_PAIR = 1000;
 
   /** A sentence's place in the sample: from 0 to 2^63, and set by its content alone. */
-  private static final Column LOT = shiftrightunsigned(xxhash64(col("instance")), 1);
+  private static final Column SAMPLE_KEY = shiftrightunsigned(xxhash64(col("instance")), 1);
 
   private static final Column IS_BAD = col("error").isNotNull();
 
   private Grouping() {}
 
-  /** Gives rows of {@link Sentence}, each pair's together and in the order of their lots. */
+  /** Gives rows of {@link Sentence}, each pair's together and in the order of their sample keys. */
   static Dataset<Row> byPair(
       Dataset<?> input, Column instance, ShippedEngine engine, int maxBagSize) {
     // No filter is pushed through this map, so both of its readers share the shuffle before it.
@@ -55,9 +55,9 @@ final class Grouping {
         .join(broadcast(largePairs(sentences)), samePair, "left")
         .drop("pairHead", "pairTail")
         .filter(IS_BAD.or(col("pairSize").isNull()).or(mayBeSampled(maxBagSize)))
-        .mapPartitions(new SpreadScoring(engine), Encoders.row(Sentence.SCHEMA))
-        .repartition(partitions, col("head"), col("tail"), when(IS_BAD, LOT))
-        .sortWithinPartitions(col("head"), col("tail"), LOT, col("instance"));
+        .mapPartitions(new LargePairEncoding(engine), Encoders.row(Sentence.SCHEMA))
+        .repartition(partitions, col("head"), col("tail"), when(IS_BAD, SAMPLE_KEY))
+        .sortWithinPartitions(col("head"), col("tail"), SAMPLE_KEY, col("instance"));
   }
 
   private static Dataset<Row> largePairs(Dataset<Row> sentences) {
@@ -69,11 +69,11 @@ final class Grouping {
   }
 
   /**
-   * The sample is the sentences with the lowest lots. Lots are uniform, so this cut leaves enough
+   * The sample is the sentences with the lowest keys. Keys are uniform, so this cut leaves enough
    * of them, with eight standard deviations to spare.
    */
   private static Column mayBeSampled(int maxBagSize) {
     double expected = maxBagSize + 8 * Math.sqrt(maxBagSize) + 64;
-    return LOT.cast("double").multiply(col("pairSize")).leq(expected * Long.MAX_VALUE);
+    return SAMPLE_KEY.cast("double").multiply(col("pairSize")).leq(expected * Long.MAX_VALUE);
   }
 }

@@ -3,16 +3,15 @@ package relata.spark;
 import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.split;
 
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -23,24 +22,25 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructType;
 import relata.Finder;
-import relata.Name;
+import relata.NameRow;
+import relata.RelataException;
 
 /**
  * A table of entity names, read by the driver and broadcast.
  *
- * @param names each a spelling, an id and a type
+ * @param rows each a name, an id, a type, and then any aliases
  */
-record NameTable(String table, boolean ignoreCase, String digest, Broadcast<String[][]> names)
+record NameTable(String table, boolean ignoreCase, String digest, Broadcast<String[][]> rows)
     implements ShippedFinder {
   static NameTable send(SparkSession spark, String table, boolean ignoreCase) {
-    String[][] names = read(spark.table(table), table);
-    Arrays.sort(names, Arrays::compare);
+    String[][] rows = read(spark.table(table));
     MessageDigest digest = Digests.start();
-    for (String[] name : names) {
-      digest.update((String.join("\0", name) + "\0").getBytes(StandardCharsets.UTF_8));
+    for (String[] row : rows) {
+      digest.update(
+          (row.length + "\0" + String.join("\0", row) + "\0").getBytes(StandardCharsets.UTF_8));
     }
     var context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    return new NameTable(table, ignoreCase, Digests.finish(digest), context.broadcast(names));
+    return new NameTable(table, ignoreCase, Digests.finish(digest), context.broadcast(rows));
   }
 
   @Override
@@ -50,38 +50,29 @@ record NameTable(String table, boolean ignoreCase, String digest, Broadcast<Stri
   }
 
   private Finder compile() {
-    List<Name> list =
-        Arrays.stream(names.value()).map(name -> new Name(name[0], name[1], name[2])).toList();
-    return ignoreCase ? Finder.ofNamesIgnoringCase(list) : Finder.ofNames(list);
+    List<NameRow> list = Arrays.stream(rows.value()).map(NameTable::nameRow).toList();
+    try {
+      return ignoreCase ? Finder.ofNameRowsIgnoringCase(list) : Finder.ofNameRows(list);
+    } catch (RelataException cause) {
+      throw new IllegalStateException("the names in " + table + ": " + cause.getMessage(), cause);
+    }
   }
 
-  private static String[][] read(Dataset<Row> entities, String table) {
-    StructType schema = entities.schema();
+  private static NameRow nameRow(String[] cells) {
+    return new NameRow(cells[0], cells[1], cells[2], Arrays.asList(cells).subList(3, cells.length));
+  }
+
+  private static String[][] read(Dataset<Row> table) {
+    StructType schema = table.schema();
     Column name = Columns.text(schema, "namesTable", "name");
-    Column id = coalesce(optional(schema, "id"), name);
-    Column type = coalesce(optional(schema, "type"), lit(""));
-    List<String[]> names = new ArrayList<>();
-    Map<String, String> types = new HashMap<>();
-    for (Row row : entities.select(name, id, type, aliases(schema)).collectAsList()) {
-      if (row.isNullAt(0) || row.getString(0).isBlank()) {
-        throw new IllegalArgumentException("a row of " + table + " has no name: " + row);
-      }
-      String entity = (row.getString(1).isBlank() ? row.getString(0) : row.getString(1)).strip();
-      String kind = row.getString(2).strip();
-      if (!kind.isEmpty() && !types.computeIfAbsent(entity, key -> kind).equalsIgnoreCase(kind)) {
-        throw new IllegalArgumentException(entity + " has two types in " + table);
-      }
-      List<String> spellings = new ArrayList<>(row.getList(3));
-      spellings.add(row.getString(0));
-      for (String spelling : spellings) {
-        if (spelling != null && !spelling.isBlank()) {
-          names.add(new String[] {spelling.strip(), entity, ""});
-        }
-      }
-    }
-    // Rows with one id are one entity, so a type on any of them covers all its names.
-    names.forEach(one -> one[2] = types.getOrDefault(one[1], ""));
-    return names.toArray(String[][]::new);
+    Column cells =
+        concat(array(name, optional(schema, "id"), optional(schema, "type")), aliases(schema));
+    return table.select(cells).collectAsList().stream()
+        .map(
+            row ->
+                row.<String>getList(0).stream().map(cell -> Objects.requireNonNullElse(cell, "")))
+        .map(row -> row.toArray(String[]::new))
+        .toArray(String[][]::new);
   }
 
   private static Column optional(StructType schema, String name) {

@@ -6,8 +6,7 @@ import java.util.List;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Row;
 import relata.Engine;
-import relata.Prediction;
-import relata.Result;
+import relata.SalvagedBag;
 
 /** Gives a row for each pair that {@link Grouping} gathered, and for each bad sentence. */
 record PairScoring(ShippedEngine engine, int maxBagSize)
@@ -24,42 +23,26 @@ record PairScoring(ShippedEngine engine, int maxBagSize)
     for (Bag bag : bags) {
       if (bag.first().error() != null) {
         rows.add(BagRows.ofBadRow(bag.first()));
-      } else if (bag.first().reading() == null) {
-        asText.add(bag);
-      } else if (Bag.isFusedBy(engine)) {
+      } else if (bag.isEncoded()) {
         rows.add(BagRows.of(bag, engine.fuse(List.of(bag.vectors())).get(0)));
       } else {
-        asText.add(bag.extremes());
+        asText.add(bag);
       }
     }
-    List<Result<Prediction>> results =
-        engine.scoreBags(asText.stream().map(Bag::instances).toList());
-    for (int at = 0; at < asText.size(); at++) {
-      if (results.get(at) instanceof Result.Success<Prediction>) {
-        rows.add(BagRows.of(asText.get(at), results.get(at)));
-      } else {
-        rows.addAll(salvage(engine, asText.get(at)));
-      }
-    }
+    Iterator<SalvagedBag> answers =
+        engine.scoreBagsSkippingBad(asText.stream().map(Bag::instances).toList()).iterator();
+    asText.forEach(bag -> addRows(bag, answers.next(), rows));
     return rows;
   }
 
-  /** Reports the sentences that failed a bag, and scores it without them. */
-  private static List<Row> salvage(Engine engine, Bag bag) {
-    List<Row> rows = new ArrayList<>();
-    List<Sentence> sound = new ArrayList<>();
-    Iterator<Result<Prediction>> alone = engine.score(bag.instances()).iterator();
-    for (Sentence sentence : bag.sentences()) {
-      if (alone.next() instanceof Result.Failure<Prediction> failure) {
-        rows.add(BagRows.ofBadRow(sentence.withError(failure.error().getMessage())));
-      } else {
-        sound.add(sentence);
-      }
+  private static void addRows(Bag bag, SalvagedBag answer, List<Row> rows) {
+    for (var skipped : answer.skipped().entrySet()) {
+      Sentence sentence = bag.sentences().get(skipped.getKey());
+      rows.add(BagRows.ofBadRow(sentence.withError(skipped.getValue().getMessage())));
     }
-    if (!sound.isEmpty()) {
-      Bag rest = bag.withSentences(sound);
-      rows.add(BagRows.of(rest, engine.scoreBags(List.of(rest.instances())).get(0)));
+    Bag scored = bag.without(answer.skipped().keySet());
+    if (!scored.sentences().isEmpty()) {
+      rows.add(BagRows.of(scored, answer.prediction()));
     }
-    return rows;
   }
 }

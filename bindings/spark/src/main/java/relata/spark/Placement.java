@@ -22,8 +22,8 @@ record Placement(Device device, long memoryBudget, boolean int8) implements Seri
       return ExecutorCache.borrow(
           task,
           new ExecutorCache.Slot<>(type, name, options),
-          shipment.archive(),
-          () -> open.apply(shipment.localPath(), options));
+          shipment.digest(),
+          () -> shipment.open(path -> open.apply(path, options)));
     } catch (RelataException cause) {
       throw new IllegalStateException("cannot open " + name + ": " + cause.getMessage(), cause);
     }

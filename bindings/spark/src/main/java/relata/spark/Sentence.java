@@ -1,8 +1,7 @@
 package relata.spark;
 
 import java.nio.ByteBuffer;
-import java.text.Normalizer;
-import java.util.regex.Pattern;
+import java.util.OptionalLong;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataType;
@@ -10,6 +9,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import relata.Instance;
 import relata.Mention;
+import relata.RelataException;
+import relata.SentenceVector;
 
 /**
  * One distinct instance on its way to its pair's task.
@@ -18,10 +19,10 @@ import relata.Mention;
  * @param tail the tail's id, likewise
  * @param cells the user's text, head and tail, as {@link Columns} gives them
  * @param copies how many input rows it stands for
- * @param error null if it is sound
+ * @param error null if it is good
  * @param pairSize the distinct sentences of its pair, if that is large; otherwise null
  * @param pairRows the input rows of its pair, likewise
- * @param reading what the engine made of it, if its pair is large; otherwise null
+ * @param vector a model's encoding of it, if its pair is large; otherwise null
  */
 record Sentence(
     String head,
@@ -31,8 +32,7 @@ record Sentence(
     String error,
     Long pairSize,
     Long pairRows,
-    Reading reading) {
-  private static final Pattern SPACES = Pattern.compile("(?U)\\s+");
+    SentenceVector vector) {
   private static final String ENTITY = "struct<pos: array<bigint>, id: string, type: string>";
 
   /** The rows of {@link #identify}. */
@@ -50,58 +50,31 @@ record Sentence(
           .add("pairSize", DataTypes.LongType)
           .add("pairRows", DataTypes.LongType)
           .add(
-              "reading",
+              "vector",
               DataType.fromDDL("struct<values: binary, key: bigint, truncated: boolean>"));
-
-  /**
-   * What the engine made of a sentence alone.
-   *
-   * @param values its vector if the engine fuses them; otherwise its scores, or none if an index
-   *     holds nothing like it
-   * @param key the vector's key
-   */
-  record Reading(float[] values, long key, boolean truncated) {
-    static Reading of(Row row) {
-      var bytes = ByteBuffer.wrap(row.<byte[]>getAs(0));
-      float[] values = new float[bytes.remaining() / Float.BYTES];
-      bytes.asFloatBuffer().get(values);
-      return new Reading(values, row.getLong(1), row.getBoolean(2));
-    }
-
-    /** As bytes, since Spark would box each float of an array. */
-    Row toRow() {
-      var bytes = ByteBuffer.allocate(values.length * Float.BYTES);
-      bytes.asFloatBuffer().put(values);
-      return RowFactory.create(bytes.array(), key, truncated);
-    }
-  }
 
   /** Checks an instance, and finds its pair. An entity's id defaults to its text. */
   static Row identify(Row cells, long copies) {
-    String head = cells.getStruct(1).getString(1);
-    String tail = cells.getStruct(2).getString(1);
+    String text = cells.getString(0);
+    Row head = cells.getStruct(1);
+    Row tail = cells.getStruct(2);
     try {
-      CodePoints text = CodePoints.ofCell(cells.getString(0));
-      String headId = id(text, text.mention(cells.getStruct(1), "head"));
-      String tailId = id(text, text.mention(cells.getStruct(2), "tail"));
-      return RowFactory.create(headId, tailId, cells, copies, null);
-    } catch (BadRowException bad) {
-      return RowFactory.create(head, tail, cells, copies, bad.getMessage());
+      return RowFactory.create(id(text, head, "head"), id(text, tail, "tail"), cells, copies, null);
+    } catch (BadRowException | RelataException.InvalidInput bad) {
+      return RowFactory.create(
+          head.getString(1), tail.getString(1), cells, copies, bad.getMessage());
     }
   }
 
-  /** As the command's: a line break or another spelling of an accent makes no other entity. */
-  private static String id(CodePoints text, Mention mention) {
-    if (!mention.id().isEmpty()) {
-      return mention.id();
-    }
-    String words = text.text().substring(mention.entity().start(), mention.entity().end());
-    return Normalizer.normalize(SPACES.matcher(words).replaceAll(" ").strip(), Normalizer.Form.NFC);
+  private static String id(String text, Row entity, String role) throws BadRowException {
+    Mention mention = Mentions.ofRole(text, entity, role);
+    return mention.id().isEmpty()
+        ? Mention.defaultId(text.substring(mention.entity().start(), mention.entity().end()))
+        : mention.id();
   }
 
   /** Reads a row of {@link #SCHEMA}, whose last column may be yet to come. */
   static Sentence of(Row row) {
-    Reading reading = row.size() > 7 && !row.isNullAt(7) ? Reading.of(row.getStruct(7)) : null;
     return new Sentence(
         row.getString(0),
         row.getString(1),
@@ -110,20 +83,34 @@ record Sentence(
         row.getString(4),
         row.getAs(5),
         row.getAs(6),
-        reading);
+        row.size() > 7 && !row.isNullAt(7) ? vectorOf(row.getStruct(7)) : null);
+  }
+
+  private static SentenceVector vectorOf(Row cell) {
+    var bytes = ByteBuffer.wrap(cell.<byte[]>getAs(0));
+    float[] values = new float[bytes.remaining() / Float.BYTES];
+    bytes.asFloatBuffer().get(values);
+    return new SentenceVector(values, OptionalLong.of(cell.getLong(1)), cell.getBoolean(2));
   }
 
   Row toRow() {
-    Row read = reading == null ? null : reading.toRow();
-    return RowFactory.create(head, tail, cells, copies, error, pairSize, pairRows, read);
+    Row cell = vector == null ? null : vectorCell();
+    return RowFactory.create(head, tail, cells, copies, error, pairSize, pairRows, cell);
   }
 
-  Sentence withReading(Reading reading) {
-    return new Sentence(head, tail, cells, copies, error, pairSize, pairRows, reading);
+  /** As bytes, since Spark would box each float of an array. */
+  private Row vectorCell() {
+    var bytes = ByteBuffer.allocate(vector.values().length * Float.BYTES);
+    bytes.asFloatBuffer().put(vector.values());
+    return RowFactory.create(bytes.array(), vector.key().orElseThrow(), vector.truncated());
+  }
+
+  Sentence withVector(SentenceVector vector) {
+    return new Sentence(head, tail, cells, copies, error, pairSize, pairRows, vector);
   }
 
   Sentence withError(String error) {
-    return new Sentence(head, tail, cells, copies, error, pairSize, pairRows, reading);
+    return new Sentence(head, tail, cells, copies, error, pairSize, pairRows, vector);
   }
 
   String text() {
@@ -131,12 +118,11 @@ record Sentence(
   }
 
   Instance instance() {
-    var text = new CodePoints(text());
     try {
       return new Instance(
-          text.text(),
-          text.mention(cells.getStruct(1), "head").entity(),
-          text.mention(cells.getStruct(2), "tail").entity());
+          text(),
+          Mentions.ofRole(text(), cells.getStruct(1), "head").entity(),
+          Mentions.ofRole(text(), cells.getStruct(2), "tail").entity());
     } catch (BadRowException bad) {
       throw new AssertionError("identify passed this row", bad);
     }

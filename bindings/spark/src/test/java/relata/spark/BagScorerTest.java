@@ -81,8 +81,8 @@ class BagScorerTest extends LocalSpark {
     }
     assertEquals(
         List.of(
-            "head: pos [3, 1] is empty, reversed or outside the text (8 code points)",
             "head: pos must be a start and an end",
+            "head: span 3..1 is reversed",
             "the text is null",
             "the two entities alone do not fit the model's window of 32 tokens"),
         scorer().transform(bad).collectAsList().stream()
@@ -128,7 +128,7 @@ class BagScorerTest extends LocalSpark {
         rows(
             """
             {'text': 'Zo\u00eb Li at Acme', 'h': {'pos': [0, 6]}, 't': {'pos': [10, 14]}}
-            {'text': 'Zoe\u0308\u00a0Li at Acme', 'h': {'pos': [0, 7]}, 't': {'pos': [11, 15], 'id': ' Acme'}}
+            {'text': 'Zoe\u0308\u00a0Li at Acme', 'h': {'pos': [0, 7]}, 't': {'pos': [11, 15], 'id': '\u00a0Acme '}}
             """);
     assertEquals(
         "[[Zo\u00eb Li,Acme,2]]",

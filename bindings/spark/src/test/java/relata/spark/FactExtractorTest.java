@@ -1,21 +1,26 @@
 package relata.spark;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static relata.spark.Fixtures.MODEL;
 import static relata.spark.Fixtures.RECOGNIZER;
 
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import relata.Entity;
 import relata.Example;
 import relata.Index;
@@ -38,14 +43,14 @@ class FactExtractorTest extends LocalSpark {
         {'text': 'Ana', 'entities': [null]}
         {'text': '%s', 'entities': [{'pos': [0, 2000]}]}
         {'text': 'Ana founded Acme'}
-        {'text': '', 'entities': []}
+        {'text': 'It rained.', 'entities': []}
         """
             .formatted("a".repeat(2000));
     Dataset<Row> output = withOwnEntities(MODEL).transform(rows(bad + FOUNDED));
     assertEquals(
         List.of(
             "[null,the text is null]",
-            "[null,entity 1: pos [2, 6] is empty, reversed or outside the text (5 code points)]",
+            "[null,span 2..6 is past the end of the text (5 code points)]",
             "[null,entity 0: pos must be a start and an end]",
             "[null,entity 0: it is over 1024 bytes]",
             "[null,it brings no entities, and no name list or recogniser was given]",
@@ -126,13 +131,72 @@ class FactExtractorTest extends LocalSpark {
   }
 
   @Test
-  void anIndexInTheMiddleOfAWriteIsNotSent() throws Exception {
+  void anIndexIsSentWholeWhileThisProcessWritesIt() throws Exception {
+    Path file = folder.resolve("busy.index");
+    var extractor = withOwnEntities(file.toString()).setThreshold(0.5);
+    var taught = new Instance("Ana founded Acme", new Entity(0, 3), new Entity(12, 16));
+    var added = new AtomicLong();
+    var stop = new AtomicBoolean();
+    try (Index index = Index.openWritable(file)) {
+      Runnable add =
+          () ->
+              index.add(
+                  List.of(new Example(taught, "founded", "" + added.incrementAndGet(), true)));
+      add.run();
+      Dataset<Row> input = rows(FOUNDED);
+      var writer =
+          CompletableFuture.runAsync(
+              () -> {
+                while (!stop.get()) {
+                  add.run();
+                }
+              });
+      Dataset<Row> facts;
+      try {
+        facts = extractor.transform(input);
+      } finally {
+        stop.set(true);
+      }
+      writer.get();
+      assertEquals("founded", facts.selectExpr("facts[0].relation").head().getString(0));
+    }
+    try (Index reopened = Index.open(file)) {
+      assertEquals(added.get(), reopened.indexInfo().examples());
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void aCopyIsSharedWhileItIsInUseAndThenDeleted() throws Exception {
     String index = Fixtures.index(folder);
-    Files.createFile(Path.of(index + "-journal"));
+    Shipment shipment = Shipment.send(spark, index);
+    assertSame(shipment, Shipment.send(spark, index));
+    Path copy = Outbox.get().folder().resolve(Path.of(shipment.uri()).getFileName());
+    assertTrue(Files.exists(copy));
+    assertFalse(Files.exists(shipment.open(downloaded -> downloaded)));
+    shipment = null;
+    while (Files.exists(copy)) {
+      System.gc();
+      Thread.sleep(10);
+    }
+  }
+
+  @Test
+  void aNameTableIsMergedByTheLibrary() {
+    rows("{'name': 'Ana Lund', 'aliases': 'Ana| '}\n"
+             + "{'name': 'Ana Lund', 'type': 'PER'}\n"
+             + "{'name': 'Acme'}")
+        .createOrReplaceTempView("merged");
+    var extractor = new FactExtractor().setEnginePath(MODEL).setNamesTable("merged");
+    Row head = extractor.transform(rows(FOUNDED)).selectExpr("facts[0].h").head();
+    assertEquals("[[Ana Lund,Ana,PER]]", head.toString());
+
+    rows("{'name': 'Ana', 'type': 'PER'}\n{'name': 'Ana', 'type': 'ORG'}")
+        .createOrReplaceTempView("merged");
     assertFails(
-        UncheckedIOException.class,
-        "it is being written",
-        () -> withOwnEntities(index).transform(rows(FOUNDED)));
+        SparkException.class,
+        "the names in merged: row 1: \"Ana\" has the type",
+        extractor.transform(rows(FOUNDED))::head);
   }
 
   @Test
@@ -144,9 +208,13 @@ class FactExtractorTest extends LocalSpark {
         "cannot find " + damaged + "s",
         () -> withOwnEntities(damaged + "s").transform(input));
     assertFails(
+        IllegalArgumentException.class,
+        "cannot copy " + damaged,
+        () -> withOwnEntities(damaged).transform(input));
+    assertFails(
         SparkException.class,
-        "cannot open " + damaged,
-        withOwnEntities(damaged).transform(input)::head);
+        "cannot open " + folder,
+        withOwnEntities(folder.toString()).transform(input)::head);
     assertFails(
         SparkException.class,
         "Spark gave this task no GPU",

@@ -39,10 +39,9 @@ final class Overhead {
     Dataset<Row> input = input(spark, arguments[1], Integer.parseInt(arguments[2])).cache();
     List<Document> documents = new ArrayList<>();
     for (Row row : input.collectAsList()) {
-      var text = new CodePoints(row.getString(0));
-      Mention head = text.mention(row.getStruct(1), "head");
-      Mention tail = text.mention(row.getStruct(2), "tail");
-      documents.add(new Document(text.text(), List.of(head, tail)));
+      String text = row.getString(0);
+      List<Row> entities = List.of(row.getStruct(1), row.getStruct(2));
+      documents.add(new Document(text, Mentions.ofDocument(text, entities)));
     }
 
     Relata.setThreads(1);
