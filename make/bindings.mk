@@ -99,11 +99,12 @@ $(JAVA_FORMATTER):
 
 # ---- Go -----------------------------------------------------------------------------------------
 
+GO_CACHE := GOCACHE=$(CURDIR)/target/go-cache
 # Go's cache does not notice a changed header outside the module, so its hash goes in the flags.
 GO = PKG_CONFIG_PATH=$(CURDIR)/target/stage/lib/pkgconfig \
     CGO_CPPFLAGS=-DRELATA_HEADER=$(firstword $(shell cksum include/relata.h)) go -C bindings/go
-# Every check uses the same two settings, so that the standard library is compiled once.
-CHECKED_GO := GOEXPERIMENT=cgocheck2 GOFLAGS="-race -buildvcs=false"
+# Every check uses the same settings, so that the standard library is compiled once.
+CHECKED_GO := $(GO_CACHE) GOEXPERIMENT=cgocheck2 GOFLAGS="-race -buildvcs=false"
 
 stage: all
 	$(MAKE) --silent --assume-old=all install DESTDIR= PREFIX=target/stage
@@ -153,7 +154,7 @@ bench-bindings: jar stage
 	$(CXX) $(CXX_FLAGS) -O2 bindings/cpp/tests/cases.cpp -o target/bench/cases-cpp $(LINK)
 	$(CXX) $(CXX_FLAGS) -O2 bindings/cpp/benches/callers.cpp -o target/bench/callers $(LINK)
 	$(MAVEN) --quiet test-compile
-	$(GO) build -o $(CURDIR)/target/bench/cases-go ./internal/cases
+	$(GO_CACHE) $(GO) build -o $(CURDIR)/target/bench/cases-go ./internal/cases
 	sh tests/bindings/overhead.sh target/bench/cases-c target/bench/cases-cpp \
 	    "java $(JAVA_CASES)" target/bench/cases-go
 	target/bench/callers $(MODEL)

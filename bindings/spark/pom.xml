@@ -53,6 +53,23 @@
     </dependency>
   </dependencies>
 
+  <!-- With -Drelata.jar=FILE the binding comes from that file, and need not be installed. -->
+  <profiles>
+    <profile>
+      <id>checkout</id>
+      <activation><property><name>relata.jar</name></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>relata</groupId>
+          <artifactId>relata</artifactId>
+          <version>${project.version}</version>
+          <scope>system</scope>
+          <systemPath>${relata.jar}</systemPath>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+
   <build>
     <finalName>relata-spark</finalName>
     <resources>
