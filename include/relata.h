@@ -263,6 +263,9 @@ typedef struct RelataOpenOptions {
   // If not 0, a model on the CPU multiplies in 8 bits. It is about twice as fast, and scores
   // move a little.
   uint64_t int8;
+  // If not 0, a model scores a bag by the root of its tree alone, as the HFMRE paper does. By
+  // default a relation also scores at least what any one sentence gives it.
+  uint64_t paper_scores;
 } RelataOpenOptions;
 
 // Facts about an engine, which do not change while it is open.
@@ -374,7 +377,7 @@ typedef struct RelataSupport {
   bool limited;
   // Whether the engine read only the part of it around the entities.
   bool truncated;
-  // Whether other sentences of its bag were left out of a model's tree.
+  // Whether other sentences of its bag were left out, as in `RelataEvidence`.
   bool reduced;
 } RelataSupport;
 
@@ -495,8 +498,8 @@ typedef struct RelataSentence {
   // The sum of its cosines with the bag's distinct sentences, itself included. For an index, the
   // similarity of its nearest neighbour.
   float weight;
-  // The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
-  // a sentence that was among the lightest of a bag too large for the tree.
+  // The merges between it and the tree's root; 0 if it is in no tree. It is -1 if the sentence does
+  // not count: it is a duplicate, or was left out (see `reduced`).
   int32_t depth;
   // The earlier sentence of the bag that has the same tokens and stands for both, or -1.
   int32_t duplicate_of;
@@ -551,7 +554,8 @@ typedef struct RelataEvidence {
   size_t merge_count;
   // The tree. The last merge makes the root.
   const struct RelataMerge *merges;
-  // 1 if the bag was too large for the tree, so that only its heaviest sentences count.
+  // 1 if some sentence was left out: a cascade's index has it corrected to "no relation", or with
+  // `paper_scores` the bag was too large for the tree.
   uint32_t reduced;
   // 1 if any sentence was cut.
   uint32_t truncated;

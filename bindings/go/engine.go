@@ -25,6 +25,7 @@ type Options struct {
 	MemoryBudget int  // the most bytes of activations at one time; 0 sets no budget
 	MaxCalls     int  // the most calls running or waiting; one more gets ErrBusy
 	Int8         bool // on the CPU, multiply in 8 bits: faster, and scores move a little
+	PaperScores  bool // score a bag by the root of its tree alone, as the HFMRE paper does
 }
 
 // Info holds the facts that do not change while an engine is open.
@@ -74,6 +75,9 @@ func (o *Options) toC() (C.RelataOpenOptions, error) {
 	raw.max_calls = C.size_t(o.MaxCalls)
 	if o.Int8 {
 		raw.int8 = 1
+	}
+	if o.PaperScores {
+		raw.paper_scores = 1
 	}
 	return raw, checkOptions(o.GPU, o.MaxCalls)
 }

@@ -62,7 +62,7 @@ type Support struct {
 	Score                float32 // what this sentence alone scores for the relation
 	Limited              bool    // it had so many entities that some of its pairs were not asked
 	Truncated            bool    // the engine read only the part of it around the entities
-	Reduced              bool    // other sentences of its bag were left out of a model's tree
+	Reduced              bool    // other sentences of its bag were left out, as in Evidence
 }
 
 // A Notice names a document or a sentence that was passed over, whole or in part.

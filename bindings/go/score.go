@@ -54,7 +54,7 @@ type Evidence struct {
 	Sentences  []Sentence  // in the bag's order
 	Merges     []Merge     // the Huffman tree, if anything was fused; the last makes the root
 	Neighbours []Neighbour // the stored examples that voted, the most similar first
-	Reduced    bool        // the bag was too large for the tree, so only its heaviest sentences count
+	Reduced    bool        // a sentence was left out, by a correction or, with PaperScores, for want of room
 	Truncated  bool        // some sentence was cut
 }
 
@@ -62,7 +62,7 @@ type Evidence struct {
 type Sentence struct {
 	Score       float32 // what it alone scores for the best label
 	Weight      float32 // the sum of its cosines with the bag; for an index, its best similarity
-	Depth       int     // the merges between it and the root, or -1 if it is not in the tree
+	Depth       int     // the merges between it and the root, 0 if it is in no tree, or -1 if it does not count
 	DuplicateOf int     // the earlier sentence that has the same tokens, or -1
 	Truncated   bool    // some of its text was cut; the entities never are
 }

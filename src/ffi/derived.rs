@@ -8,7 +8,7 @@ use super::pointers::{borrow, output, slice};
 use super::writes::RelataExample;
 use crate::engine::{Acceptance, DEFAULT_SURE, Engine};
 use crate::error::Result;
-use crate::train;
+use crate::text::example::Example;
 
 unsafe fn derive(
     engine: *const RelataEngine,
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn relata_index_fit_thresholds(
             let read = |(number, example): (usize, &RelataExample)| {
                 let name = format!("example {number}");
                 let example = example.read().map_err(|error| error.within(&name))?;
-                Ok(train::Example {
+                Ok(Example {
                     instances: vec![example.instance],
                     labels: [example.label].into(),
                     name,

@@ -49,6 +49,9 @@ pub struct RelataOpenOptions {
     /// If not 0, a model on the CPU multiplies in 8 bits. It is about twice as fast, and scores
     /// move a little.
     pub int8: u64,
+    /// If not 0, a model scores a bag by the root of its tree alone, as the HFMRE paper does. By
+    /// default a relation also scores at least what any one sentence gives it.
+    pub paper_scores: u64,
 }
 
 /// Facts about an engine, which do not change while it is open.
@@ -86,6 +89,7 @@ impl RelataOpenOptions {
             memory_budget: 0,
             max_calls: 0,
             int8: 0,
+            paper_scores: 0,
         }
     }
 
@@ -95,6 +99,7 @@ impl RelataOpenOptions {
         let mut options = OpenOptions::from(given.device()?);
         options.memory_budget = Some(given.memory_budget).filter(|&bytes| bytes > 0);
         options.int8 = given.int8 != 0;
+        options.paper_scores = given.paper_scores != 0;
         if given.max_calls > 0 {
             options.max_calls = given.max_calls;
         }

@@ -16,8 +16,8 @@ pub struct RelataSentence {
     /// The sum of its cosines with the bag's distinct sentences, itself included. For an index, the
     /// similarity of its nearest neighbour.
     pub weight: f32,
-    /// The merges between it and the root; 0 if nothing was fused. It is -1 for a duplicate, and for
-    /// a sentence that was among the lightest of a bag too large for the tree.
+    /// The merges between it and the tree's root; 0 if it is in no tree. It is -1 if the sentence does
+    /// not count: it is a duplicate, or was left out (see `reduced`).
     pub depth: i32,
     /// The earlier sentence of the bag that has the same tokens and stands for both, or -1.
     pub duplicate_of: i32,
@@ -76,7 +76,8 @@ pub struct RelataEvidence {
     pub merge_count: usize,
     /// The tree. The last merge makes the root.
     pub merges: *const RelataMerge,
-    /// 1 if the bag was too large for the tree, so that only its heaviest sentences count.
+    /// 1 if some sentence was left out: a cascade's index has it corrected to "no relation", or with
+    /// `paper_scores` the bag was too large for the tree.
     pub reduced: u32,
     /// 1 if any sentence was cut.
     pub truncated: u32,

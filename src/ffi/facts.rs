@@ -60,7 +60,7 @@ pub struct RelataSupport {
     pub limited: bool,
     /// Whether the engine read only the part of it around the entities.
     pub truncated: bool,
-    /// Whether other sentences of its bag were left out of a model's tree.
+    /// Whether other sentences of its bag were left out, as in `RelataEvidence`.
     pub reduced: bool,
 }
 

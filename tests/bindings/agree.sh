@@ -11,6 +11,7 @@ $c teach $cases "$work/index"
 $c ask $cases "$work/index" > "$work/index.expected"
 $c ask $cases "$model" > "$work/model.expected"
 $c extract $cases "$model" > "$work/facts.expected"
+$c paper $cases "$model" > "$work/paper.expected"
 $c text $cases - > "$work/text.expected"
 # Agreeing on nothing would prove nothing.
 grep -q ' n:' "$work/index.expected"
@@ -18,6 +19,8 @@ grep -q ' m:' "$work/model.expected"
 test "$(grep -c '^error' "$work/model.expected")" = 9
 test "$(grep -c '^skipped' "$work/model.expected")" = 5
 grep -q '^Zoë Li 2-10$' "$work/text.expected"
+grep -q ' 1 0$' "$work/paper.expected"
+test "$(grep -c ' 1 0$' "$work/model.expected")" = 0
 grep -q ' a:' "$work/index.expected"
 grep -q '^Q𠮷/PER works_at Acme/ORG [0-9a-f]* e:1 ' "$work/facts.expected"
 grep -q ' e:2 ' "$work/facts.expected"
@@ -28,6 +31,7 @@ for runner in "$@" "$c"; do
   $runner ask $cases "$model" > "$work/model.found"
   $runner ask $cases "$work/index" > "$work/index.found"
   $runner extract $cases "$model" > "$work/facts.found"
+  $runner paper $cases "$model" | diff "$work/paper.expected" -
   $runner text $cases - | diff "$work/text.expected" -
   $c ask $cases "$work/index.snapshot" | diff "$work/index.expected" -
   diff "$work/facts.expected" "$work/facts.found"

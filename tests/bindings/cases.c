@@ -211,8 +211,12 @@ int main(int argc, char** argv) {
   } else if (strcmp(argv[1], "extract") == 0) {
     engine = open_on_cpu(argv[3]);
     print_extractions(engine);
-  } else if (strcmp(argv[1], "ask") == 0) {
-    engine = open_on_cpu(argv[3]);
+  } else if (strcmp(argv[1], "ask") == 0 || strcmp(argv[1], "paper") == 0) {
+    RelataOpenOptions options;
+    OK(relata_open_options_init(&options, sizeof options));
+    options.device = RELATA_DEVICE_CPU;
+    options.paper_scores = strcmp(argv[1], "paper") == 0;
+    OK(relata_engine_open(argv[3], strlen(argv[3]), &options, &engine, NULL));
     for (int skipping = 0; skipping < 2; skipping++) {
       RelataPredictions* predictions = NULL;
       OK((skipping ? relata_engine_score_skipping_bad : relata_engine_score)(

@@ -157,8 +157,10 @@ int main(int argc, char** argv) {
     for (const relata::Instance& row : cases.named) print_head(row);
     return 0;
   }
-  const relata::Engine engine(argv[3], {relata::Device::cpu});
-  if (mode == "ask") {
+  relata::OpenOptions options{relata::Device::cpu};
+  options.paper_scores = mode == "paper";
+  const relata::Engine engine(argv[3], options);
+  if (mode == "ask" || mode == "paper") {
     for (const relata::Prediction& prediction : engine.score_bags(cases.bags)) print(prediction);
     for (const auto& prediction : engine.score_bags_skipping_bad(cases.bags)) print(prediction);
   } else if (mode == "extract") {

@@ -18,6 +18,7 @@ struct OpenOptions {
   size_t memory_budget = 0;
   size_t max_calls = 0;
   bool int8 = false;
+  bool paper_scores = false;
 };
 
 namespace detail {
@@ -30,6 +31,7 @@ inline RelataOpenOptions to_c(const OpenOptions& options) {
   raw.memory_budget = options.memory_budget;
   raw.max_calls = options.max_calls;
   raw.int8 = options.int8;
+  raw.paper_scores = options.paper_scores;
   return raw;
 }
 

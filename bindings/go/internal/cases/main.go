@@ -196,10 +196,10 @@ func main() {
 		}
 		return
 	}
-	engine := must(relata.Open(path, &relata.Options{Device: relata.CPU}))
+	engine := must(relata.Open(path, &relata.Options{Device: relata.CPU, PaperScores: mode == "paper"}))
 	defer engine.Close()
 	switch mode {
-	case "ask":
+	case "ask", "paper":
 		for _, prediction := range must(engine.ScoreBags(ctx, all.bags)) {
 			printPrediction(prediction)
 		}

@@ -43,6 +43,7 @@ static inline RelataOpenOptions take_open_options(Call* call) {
   options.memory_budget = take_long(call);
   options.max_calls = take_int(call);
   options.int8 = take_int(call);
+  options.paper_scores = take_int(call);
   return options;
 }
 

@@ -8,8 +8,8 @@ import java.util.List;
  * @param sentences the bag's sentences, in the caller's order
  * @param merges the Huffman tree, whose last merge makes the root; empty if nothing was fused
  * @param neighbours the stored examples that voted, the most similar first; empty for a model
- * @param reduced whether the bag was too large for the tree, so that only its heaviest sentences
- *     count
+ * @param reduced whether some sentence was left out: a cascade's index has it corrected to "no
+ *     relation", or with {@link OpenOptions#paperScores} the bag was too large for the tree
  * @param truncated whether any sentence was cut
  */
 public record Evidence(
@@ -24,7 +24,8 @@ public record Evidence(
    * @param score what it alone scores for the best label
    * @param weight the sum of its cosines with the bag; for an index, its nearest neighbour's
    *     similarity
-   * @param depth the merges between it and the root, or -1 if it is not in the tree
+   * @param depth the merges between it and the root, 0 if it is in no tree, or -1 if it does not
+   *     count
    * @param duplicateOf the earlier sentence that has the same tokens, or -1
    * @param truncated whether some of its text was cut; the entities never are
    */

@@ -33,7 +33,7 @@ public record Fact(
    * @param score what this sentence alone scores for the relation
    * @param limited whether it had so many entities that some of its pairs were not asked
    * @param truncated whether the engine read only the part of it around the entities
-   * @param reduced whether other sentences of its bag were left out of a model's tree
+   * @param reduced whether other sentences of its bag were left out, as in {@link Evidence}
    */
   public record Support(
       int document,

@@ -11,8 +11,10 @@ import java.util.Objects;
  * @param maxCalls the most calls running or waiting, after which one is {@link Status#BUSY}; 0 for
  *     the default
  * @param int8 on the CPU, multiply in 8 bits: faster, and scores move a little
+ * @param paperScores score a bag by the root of its tree alone, as the HFMRE paper does
  */
-public record OpenOptions(Device device, int gpu, long memoryBudget, int maxCalls, boolean int8) {
+public record OpenOptions(
+    Device device, int gpu, long memoryBudget, int maxCalls, boolean int8, boolean paperScores) {
   /** The best device, and no budget. */
   public static final OpenOptions DEFAULTS = new OpenOptions(Device.AUTO, 0, 0, 0, false);
 
@@ -24,28 +26,38 @@ public record OpenOptions(Device device, int gpu, long memoryBudget, int maxCall
     }
   }
 
+  /** Options without {@link #paperScores}. */
+  public OpenOptions(Device device, int gpu, long memoryBudget, int maxCalls, boolean int8) {
+    this(device, gpu, memoryBudget, maxCalls, int8, false);
+  }
+
   /** A copy with another {@link #device}. */
   public OpenOptions withDevice(Device device) {
-    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8);
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
   }
 
   /** A copy with another {@link #gpu}. */
   public OpenOptions withGpu(int gpu) {
-    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8);
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
   }
 
   /** A copy with another {@link #memoryBudget}. */
   public OpenOptions withMemoryBudget(long memoryBudget) {
-    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8);
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
   }
 
   /** A copy with another {@link #maxCalls}. */
   public OpenOptions withMaxCalls(int maxCalls) {
-    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8);
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
   }
 
   /** A copy with another {@link #int8}. */
   public OpenOptions withInt8(boolean int8) {
-    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8);
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
+  }
+
+  /** A copy with another {@link #paperScores}. */
+  public OpenOptions withPaperScores(boolean paperScores) {
+    return new OpenOptions(device, gpu, memoryBudget, maxCalls, int8, paperScores);
   }
 }

@@ -153,7 +153,8 @@ final class Request {
         .putInt(options.gpu())
         .putLong(options.memoryBudget())
         .putInt(options.maxCalls())
-        .putInt(options.int8() ? 1 : 0);
+        .putBoolean(options.int8())
+        .putBoolean(options.paperScores());
   }
 
   Request putOptions(IndexOptions options) {

@@ -73,9 +73,11 @@ final class Cases {
       cases.named.forEach(Cases::printHead);
       return;
     }
-    try (Engine engine = Engine.open(path, OpenOptions.DEFAULTS.withDevice(Device.CPU))) {
+    var options =
+        OpenOptions.DEFAULTS.withDevice(Device.CPU).withPaperScores(arguments[0].equals("paper"));
+    try (Engine engine = Engine.open(path, options)) {
       switch (arguments[0]) {
-        case "ask" -> {
+        case "ask", "paper" -> {
           engine.scoreBags(bags).forEach(Cases::print);
           engine.scoreBagsSkippingBad(bags).forEach(Cases::printSalvaged);
         }

@@ -27,6 +27,7 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
   private final Param<String> device;
   private final LongParam memoryBudget;
   private final BooleanParam int8;
+  private final BooleanParam paperScores;
   private final DoubleParam threshold;
   private final DoubleParam minPrecision;
   private final Param<String> textCol;
@@ -49,6 +50,7 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
             "the most bytes of a model's activations on one executor; 0 sets no budget",
             ParamValidators.gtEq(0));
     int8 = new BooleanParam(uid, "int8", "on the CPU, a model multiplies in 8 bits");
+    paperScores = new BooleanParam(uid, "paperScores", "a model scores a bag by its tree alone");
     threshold = share("threshold", "accepts every relation from this score");
     minPrecision = share("minPrecision", "accepts each relation where it had this precision");
     textCol = new Param<>(uid, "textCol", "the input column of text");
@@ -57,6 +59,7 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
     setDefault(device, "auto");
     setDefault(memoryBudget, 0L);
     setDefault(int8, false);
+    setDefault(paperScores, false);
     setDefault(textCol, "text");
     setDefault(outputCol, defaultOutputCol);
     setDefault(errorCol, "error");
@@ -126,6 +129,19 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
 
   public T setInt8(boolean value) {
     return with(int8, value);
+  }
+
+  /** A model scores a bag by the root of its tree alone, as the paper does. Off by default. */
+  public BooleanParam paperScores() {
+    return paperScores;
+  }
+
+  public boolean getPaperScores() {
+    return (boolean) getOrDefault(paperScores);
+  }
+
+  public T setPaperScores(boolean value) {
+    return with(paperScores, value);
   }
 
   /** Accepts every relation from this score, in place of the engine's fitted thresholds. */
@@ -216,7 +232,10 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
     return new ShippedEngine(
         Shipment.send(spark, getEnginePath()),
         new Placement(
-            Device.valueOf(getDevice().toUpperCase(Locale.ROOT)), getMemoryBudget(), getInt8()),
+            Device.valueOf(getDevice().toUpperCase(Locale.ROOT)),
+            getMemoryBudget(),
+            getInt8(),
+            getPaperScores()),
         isSet(threshold) ? (float) getThreshold() : null,
         isSet(minPrecision) ? (float) getMinPrecision() : null);
   }

@@ -10,8 +10,9 @@ import relata.Device;
 import relata.OpenOptions;
 import relata.RelataException;
 
-/** Where a task's models run. It never takes a GPU that Spark did not give to the task. */
-record Placement(Device device, long memoryBudget, boolean int8) implements Serializable {
+/** Where and how a task's models run. It never takes a GPU that Spark did not give to the task. */
+record Placement(Device device, long memoryBudget, boolean int8, boolean paperScores)
+    implements Serializable {
   /** The executor's one copy of a shipped model or index, on this task's device. */
   <T extends AutoCloseable> T borrow(
       TaskContext task, Shipment shipment, Class<T> type, BiFunction<Path, OpenOptions, T> open) {
@@ -30,7 +31,11 @@ record Placement(Device device, long memoryBudget, boolean int8) implements Seri
   }
 
   private OpenOptions options(TaskContext task) {
-    OpenOptions options = OpenOptions.DEFAULTS.withMemoryBudget(memoryBudget).withInt8(int8);
+    OpenOptions options =
+        OpenOptions.DEFAULTS
+            .withMemoryBudget(memoryBudget)
+            .withInt8(int8)
+            .withPaperScores(paperScores);
     ResourceInformation gpus = task.resourcesJMap().get("gpu");
     if (device != Device.CPU && gpus != null && gpus.addresses().length > 0) {
       // Not AUTO: executors that fell back to the CPU would make scores depend on the partitioning.

@@ -47,6 +47,15 @@ class BagScorerTest extends LocalSpark {
   }
 
   @Test
+  void paperScoresAreTheCommands() throws Exception {
+    String file = Fixtures.instances(folder);
+    Dataset<Row> input = Fixtures.readInstances(spark, file);
+    assertEquals(
+        Command.bags(MODEL, file, "--paper-scores"),
+        Command.bags(scorer().setPaperScores(true).transform(input)));
+  }
+
+  @Test
   void aBadRowGetsItsOwnRowAndItsPairIsScoredWithoutIt() {
     String tail = "'t': {'pos': [0, 1], 'id': 'Acme'}";
     Dataset<Row> bad =

@@ -38,8 +38,9 @@ final class Command {
   }
 
   /** What `relata predict --bags` gives. */
-  static List<String> bags(String engine, String file) throws Exception {
-    List<ObjectNode> bags = run("predict", engine, file, "--bags");
+  static List<String> bags(String engine, String file, String... flags) throws Exception {
+    var arguments = Stream.concat(Stream.of(engine, file, "--bags"), Stream.of(flags));
+    List<ObjectNode> bags = run("predict", arguments.toArray(String[]::new));
     for (ObjectNode bag : bags) {
       JsonNode evidence = bag.remove("evidence");
       bag.set("head", bag.remove("h").get("id"));

@@ -184,8 +184,8 @@ class FactExtractorTest extends LocalSpark {
   @Test
   void aNameTableIsMergedByTheLibrary() {
     rows("{'name': 'Ana Lund', 'aliases': 'Ana| '}\n"
-             + "{'name': 'Ana Lund', 'type': 'PER'}\n"
-             + "{'name': 'Acme'}")
+            + "{'name': 'Ana Lund', 'type': 'PER'}\n"
+            + "{'name': 'Acme'}")
         .createOrReplaceTempView("merged");
     var extractor = new FactExtractor().setEnginePath(MODEL).setNamesTable("merged");
     Row head = extractor.transform(rows(FOUNDED)).selectExpr("facts[0].h").head();
