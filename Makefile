@@ -116,7 +116,7 @@ bench-index: all target/pytorch/installed
 	cargo bench --bench index_scale -- $(abspath $(SPLITS))
 
 bench: all target/pytorch/installed target/peak
-	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE) target/peak docs/images/cpu.png
+	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE) target/peak target/peers docs/images/cpu.png
 
 target/peak: benches/peak.c
 	$(CC) $(C_FLAGS) -O2 -march=native -ffp-contract=fast $< -o $@

@@ -1,31 +1,31 @@
 """The CPU tables and the plot of docs/performance.md: `make bench`.
 
-Arguments: the folder of the built library and command, the program of benches/peak.c, and the plot
-to write. Weights are random: speed does not depend on their values.
+Weights are random: speed does not depend on their values.
 """
 
+import argparse
 import json
+import re
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import TypeVar
 
 import torch
-from cpu_runtimes import THREADS, VERSIONS, runtimes
+from cpu_runtimes import THREADS, VERSIONS, Scorer, runtimes
 from matplotlib import pyplot
 from relata_client import CPU, Relata, write_model
-from transformers import BertConfig, BertModel
-from workload import ENCODERS, median_seconds, sentence_lengths
+from transformers import BertModel
+from workload import ENCODERS, Run, median_seconds, sentence_lengths
 
-RELEASE, PEAK, PLOT = map(Path, sys.argv[1:])
-LIBRARY = str(RELEASE / "librelata.so")
-LENGTHS = sentence_lengths(256)
 PRECISIONS = ("f32", "int8")
-BATCHES, BAGS = (1, 2, 4, 16, 64, 256), (1, 2, 6, 20, 250, 2500)
+CALLS, BAGS = (2, 4, 16, 64, 256), (2, 6, 20, 250, 2500)
 
-Speeds = dict[tuple[str, str], float]
-Costs = dict[str, list[float]]
+Key = TypeVar("Key")
+Name = tuple[str, str]
+Speeds = dict[Name, float]
+Costs = dict[str, dict[int, float]]
 
 
 def row(*cells: object) -> None:
@@ -38,74 +38,76 @@ def heading(*cells: object) -> None:
     row(*("--:" for _ in cells))
 
 
-def operations(config: BertConfig) -> float:
+def operations(bert: BertModel, lengths: list[int]) -> float:
     """In the linear layers, for the mean sentence. The last one's are mostly for two rows."""
+    config = bert.config
     square, inner = config.hidden_size**2, config.hidden_size * config.intermediate_size
-    tokens, rest = sum(LENGTHS) / len(LENGTHS), 2 * square + 2 * inner
+    tokens, rest = sum(lengths) / len(lengths), 2 * square + 2 * inner
     layers = config.num_hidden_layers
     return 2 * (tokens * layers * 2 * square + (tokens * (layers - 1) + 2) * rest)
 
 
-@torch.no_grad()
-def compare(encoder: str, bert: BertModel, limit: float) -> Speeds:
-    with tempfile.TemporaryDirectory() as scratch:
-        scorers = {
-            ("relata", precision): Relata(LIBRARY, bert, CPU, precision == "int8").scorer
-            for precision in PRECISIONS
-        } | runtimes(bert, scratch)
-    many = median_seconds({name: make(LENGTHS) for name, make in scorers.items()}, 3, pause=0.3)
-    alone = {name: make([45]) for name, make in scorers.items()}
-    # In spells, so that each runtime is warm and yet none has the machine's best minute to itself.
-    spells = [
-        {name: median_seconds({name: alone[name]}, 15)[name] for name in alone} for _ in "123"
-    ]
-    one = {name: min(spell[name] for spell in spells) for name in alone}
+def fastest_seconds(runs: dict[Key, Run], pause: float = 0) -> dict[Key, float]:
+    """The fastest of two to five passes: a run takes its turn until it has had four seconds.
 
-    heading(
-        encoder,
-        "Sentences a second",
-        "Against the best peer",
-        "Of the limit",
-        "One sentence",
-        "Against the best peer",
-    )
-    for precision, gain in zip(PRECISIONS, (1, 4), strict=True):
-        names = [name for name in scorers if name[1] == precision]
-        best, quickest = (min(times[name] for name in names[1:]) for times in (many, one))
-        for name in names:
-            speed = len(LENGTHS) / many[name]
-            ours = name[0] == "relata"
-            row(
-                " ".join(name),
-                f"{speed:.1f}",
-                f"{best / many[name]:.2f}×" if ours else "",
-                f"{speed * operations(bert.config) / (gain * limit):.0%}" if ours else "",
-                f"{one[name] * 1e3:.1f} ms",
-                f"{quickest / one[name]:.2f}×" if ours else "",
-            )
-    return {name: len(LENGTHS) / seconds for name, seconds in many.items()}
+    Turns spread a slow spell of the machine over all runs. `pause` lets the last one's threads stop
+    spinning.
+    """
+    times: dict[Key, list[float]] = {key: [] for key in runs}
+    for number in range(5):
+        for key, run in runs.items():
+            if number < 2 or sum(times[key]) < 4:
+                time.sleep(pause)
+                start = time.perf_counter()
+                run()
+                times[key].append(time.perf_counter() - start)
+    return {key: min(seconds) for key, seconds in times.items()}
 
 
-def cost(engine: Relata, count: int, bag: int) -> float:
-    rounds = max(1, min(31, 768 // count))
-    return 1e3 * median_seconds({"": engine.scorer([45] * count, bag)}, rounds)[""] / count
+def one_sentence_seconds(scorers: dict[Name, Scorer]) -> dict[Name, float]:
+    """In three spells, so that each runtime is warm and none has the best minute to itself."""
+    times: dict[Name, list[float]] = {name: [] for name in scorers}
+    for _ in range(3):
+        for name, scorer in scorers.items():
+            time.sleep(0.2)
+            times[name].append(median_seconds({name: scorer([45])}, 11)[name])
+    return {name: min(medians) for name, medians in times.items()}
 
 
-def costs(bert: BertModel) -> tuple[Costs, Costs]:
-    """Milliseconds a 45-token sentence, by the size of a call and by the size of a bag."""
-    by_batch, by_bag = {}, {}
-    for precision in PRECISIONS:
-        engine = Relata(LIBRARY, bert, CPU, precision == "int8")
-        by_batch[precision] = [cost(engine, size, 1) for size in BATCHES]
-        by_bag[precision] = [cost(engine, size * max(1, 240 // size), size) for size in BAGS]
-    for title, sizes, table in (("call", BATCHES, by_batch), ("bag", BAGS, by_bag)):
-        heading(f"Sentences in a {title}", *sizes)
-        for precision, values in table.items():
-            row(precision, *(f"{value:.2f}" for value in values))
-    return by_batch, by_bag
+def compare(encoder: str, scorers: dict[Name, Scorer], lengths: list[int]) -> Speeds:
+    many = fastest_seconds({name: make(lengths) for name, make in scorers.items()}, pause=0.2)
+    speeds = {name: len(lengths) / seconds for name, seconds in many.items()}
+    one = one_sentence_seconds(scorers)
+
+    def ratio(name: Name, times: dict[Name, float]) -> str:
+        best = min(seconds for (runtime, _), seconds in times.items() if runtime != "relata")
+        return f"{best / times[name]:.2f}×" if name[0] == "relata" else ""
+
+    heading(encoder, "Sentences a second", "Ratio", "One sentence", "Ratio")
+    for name in sorted(many, key=many.__getitem__):
+        row(
+            ("**{} {}**" if name[0] == "relata" else "{} {}").format(*name),
+            f"{speeds[name]:,.0f}" if speeds[name] >= 100 else f"{speeds[name]:.1f}",
+            ratio(name, many),
+            f"{one[name] * 1e3:.1f} ms",
+            ratio(name, one),
+        )
+    return speeds
 
 
-def start_up(encoder: str, bert: BertModel) -> None:
+def costs(engines: dict[str, Relata], unit: str, shapes: dict[int, tuple[int, int]]) -> Costs:
+    """Milliseconds a 45-token sentence. A shape is the sentences in a call, and in each bag."""
+    heading(f"Sentences in a {unit}", *(f"{size:,}" for size in shapes))
+    table = {}
+    for precision, engine in engines.items():
+        runs = {size: engine.scorer([45] * count, bag) for size, (count, bag) in shapes.items()}
+        times = fastest_seconds(runs)
+        table[precision] = {size: 1e3 * times[size] / count for size, (count, _) in shapes.items()}
+        row(precision, *(f"{value:.2f}" for value in table[precision].values()))
+    return table
+
+
+def start_up(command: Path, encoder: str, bert: BertModel) -> None:
     """The whole command on one sentence, with the model's files in the page cache."""
     line = json.dumps({"text": "aaaba aaabb", "h": {"pos": [0, 5]}, "t": {"pos": [6, 11]}})
     with tempfile.TemporaryDirectory() as folder:
@@ -113,15 +115,15 @@ def start_up(encoder: str, bert: BertModel) -> None:
         cells = []
         for flags in ([], ["--int8"]):
             # GNU time, since a child of this process would inherit its peak memory.
-            command = ["time", "-f%M", str(RELEASE / "relata"), "predict", folder, "-", *flags]
+            timed = ["time", "-f%M", str(command), "predict", folder, "-", *flags]
             start = time.perf_counter()
-            ran = subprocess.run(command, input=line, text=True, capture_output=True, check=True)
+            ran = subprocess.run(timed, input=line, text=True, capture_output=True, check=True)
             seconds, kilobytes = time.perf_counter() - start, int(ran.stderr.split()[-1])
             cells.append(f"{seconds:.2f} s, {kilobytes / 1e3:.0f} MB")
     row(encoder, *cells)
 
 
-def plot(speeds: dict[str, Speeds], by_batch: Costs, by_bag: Costs) -> None:
+def plot(path: Path, speeds: dict[str, Speeds], by_call: Costs, by_bag: Costs) -> None:
     figure, (bars, lines) = pyplot.subplots(2, 2, figsize=(10, 6), layout="constrained")
     for axes, (encoder, table) in zip(bars, speeds.items(), strict=True):
         names = sorted(table, key=table.__getitem__)
@@ -131,11 +133,9 @@ def plot(speeds: dict[str, Speeds], by_batch: Costs, by_bag: Costs) -> None:
         )
         axes.bar_label(drawn, fmt=" %.0f")
         axes.set(title=encoder, xlabel="sentences a second")
-    for axes, unit, sizes, curves in zip(
-        lines, ("call", "bag"), (BATCHES, BAGS), (by_batch, by_bag), strict=True
-    ):
+    for axes, unit, curves in zip(lines, ("call", "bag"), (by_call, by_bag), strict=True):
         for precision, values in curves.items():
-            axes.plot(sizes, values, "o-", label=precision)
+            axes.plot(list(values), list(values.values()), "o-", label=precision)
         axes.set(
             xscale="log",
             ylim=(0, None),
@@ -145,18 +145,58 @@ def plot(speeds: dict[str, Speeds], by_batch: Costs, by_bag: Costs) -> None:
         axes.legend()
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(PLOT, dpi=90)
+    figure.savefig(path, dpi=90)
 
 
+def processor() -> str:
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    wanted = ("avx2", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_int8")
+    features = [flag for flag in wanted if flag in facts.get("flags", "").split()]
+    return f"{facts.get('model name', 'an unnamed processor')} ({', '.join(features)})"
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("release", type=Path, help="the folder of the built library and command")
+    parser.add_argument("peak", type=Path, help="the program of benches/peak.c")
+    parser.add_argument("cache", type=Path, help="a folder that keeps the peers' converted models")
+    parser.add_argument("plot", type=Path, help="the image to write")
+    parser.add_argument("--sentences", type=int, default=256, help="fewer, to try the script")
+    return parser.parse_args()
+
+
+@torch.no_grad()
 def main() -> None:
-    limit = THREADS * float(subprocess.check_output([PEAK]))
-    print(f"{THREADS} cores with an f32 limit of {limit:.0f} GFLOP/s; {VERSIONS}")
+    options = arguments()
+    library, lengths = str(options.release / "librelata.so"), sentence_lengths(options.sentences)
+    limit = THREADS * float(subprocess.check_output([options.peak]))
+    print(f"{THREADS} cores of {processor()}, with an f32 limit of {limit:.0f} GFLOP/s; {VERSIONS}")
+
     berts = {name: BertModel(config) for name, config in ENCODERS.items()}
-    speeds = {name: compare(name, bert, 1e9 * limit) for name, bert in berts.items()}
-    plot(speeds, *costs(berts["MiniLM"]))
-    heading("Start to first answer", *PRECISIONS)
+    engines = {
+        name: {kind: Relata(library, bert, CPU, kind == "int8") for kind in PRECISIONS}
+        for name, bert in berts.items()
+    }
+    speeds = {}
     for name, bert in berts.items():
-        start_up(name, bert)
+        ours = {("relata", kind): engine.scorer for kind, engine in engines[name].items()}
+        speeds[name] = compare(name, ours | runtimes(bert, options.cache), lengths)
+
+    heading("Share of the limit", *PRECISIONS)
+    for name, bert in berts.items():
+        share = operations(bert, lengths) / (1e9 * limit)
+        f32, int8 = (share * speeds[name]["relata", kind] for kind in PRECISIONS)
+        row(name, f"{f32:.0%}", f"{int8 / 4:.0%}")
+
+    most = options.sentences
+    calls = {size: (size, 1) for size in CALLS if size <= most}
+    bags = {size: (size * max(1, most // size), size) for size in BAGS if size <= 10 * most}
+    by_call, by_bag = costs(engines["MiniLM"], "call", calls), costs(engines["MiniLM"], "bag", bags)
+    plot(options.plot, speeds, by_call, by_bag)
+
+    heading("Time and peak memory", *PRECISIONS)
+    for name, bert in berts.items():
+        start_up(options.release / "relata", name, bert)
 
 
 if __name__ == "__main__":
