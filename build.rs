@@ -1,15 +1,22 @@
 //! Compiles the CUDA kernels if there is an `nvcc`, and sets how the shared library is linked.
 
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, thread};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 const CUDA_VERSIONS: [u32; 2] = [12, 13];
 
-/// sm_80 code also runs on sm_86 to sm_89. The driver compiles the PTX for cards after Hopper.
-const TARGETS: [&str; 2] =
-    ["-gencode=arch=compute_80,code=[sm_80,compute_80]", "-gencode=arch=compute_90a,code=sm_90a"];
+/// Machine code for three generations of card, and PTX, which the driver compiles for later ones.
+/// `src/backend/cuda/image.rs` chooses among them. They are not put in a fatbin, since which
+/// compressions of it a driver can read depends on the driver's age.
+const TARGETS: [(&str, &str); 4] =
+    [("sm_75", "--cubin"), ("sm_80", "--cubin"), ("sm_90a", "--cubin"), ("compute_80", "--ptx")];
 
 fn main() {
     println!("cargo::rerun-if-changed=kernels");
@@ -20,18 +27,24 @@ fn main() {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
     }
 
-    let image = PathBuf::from(env::var_os("OUT_DIR").expect("set by cargo")).join("kernels.fatbin");
+    let folder = &PathBuf::from(env::var_os("OUT_DIR").expect("set by cargo"));
     let named = env::var_os("NVCC").filter(|path| !path.is_empty());
     let nvcc = named.as_deref().unwrap_or(OsStr::new("nvcc"));
     let version = match cuda_version(nvcc) {
         Ok(version) => {
-            compile(nvcc, &image);
+            thread::scope(|scope| {
+                for (target, kind) in TARGETS {
+                    scope.spawn(move || compile(nvcc, target, kind, &folder.join(target)));
+                }
+            });
             version
         }
         Err(reason) if named.is_some() => panic!("NVCC is {}, but {reason}", nvcc.display()),
         Err(reason) => {
             println!("cargo::warning=building for the CPU only: {reason}");
-            fs::write(&image, []).expect("OUT_DIR is writable");
+            for (target, _) in TARGETS {
+                write_outputs(&folder.join(target), &[], &[]);
+            }
             0
         }
     };
@@ -49,12 +62,26 @@ fn cuda_version(nvcc: &OsStr) -> Result<u32, String> {
         .ok_or_else(|| "nvcc is not from CUDA 12 or 13".to_owned())
 }
 
-fn compile(nvcc: &OsStr, image: &Path) {
-    let status = Command::new(nvcc)
-        .args(["-std=c++17", "-fatbin", "kernels/module.cu", "-o"])
-        .arg(image)
-        .args(TARGETS)
-        .status()
+fn compile(nvcc: &OsStr, target: &str, kind: &str, out: &Path) {
+    let compiled = Command::new(nvcc)
+        .args([kind, "--std=c++17", "--ptxas-options=-v", &format!("--gpu-architecture={target}")])
+        .args(["kernels/module.cu", "--output-file"])
+        .arg(out)
+        .output()
         .expect("nvcc ran a moment ago");
-    assert!(status.success(), "nvcc could not compile the kernels");
+    let report = String::from_utf8_lossy(&compiled.stderr);
+    assert!(compiled.status.success(), "the kernels do not compile for {target}:\n{report}");
+    write_outputs(out, &fs::read(out).expect("nvcc wrote it"), &compiled.stderr);
+}
+
+/// The library embeds the code. `tests/cuda/occupancy.rs` reads the report of registers and spills.
+fn write_outputs(out: &Path, code: &[u8], report: &[u8]) {
+    let write = || {
+        let mut packed =
+            GzEncoder::new(File::create(out.with_extension("gz"))?, Compression::default());
+        packed.write_all(code)?;
+        packed.finish()?;
+        fs::write(out.with_extension("report"), report)
+    };
+    write().expect("OUT_DIR is writable");
 }

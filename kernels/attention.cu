@@ -1,4 +1,4 @@
-// out = softmax(q k^T / sqrt(head size)) v within each sequence of a packed batch, from sm_80 on.
+// out = softmax(q k^T / sqrt(head size)) v within each sequence of a packed batch.
 //
 // A row of `qkv` is [q | k | v], each of them heads x head size; a row of `out` is heads x head
 // size. One block serves one head of one span of queries, 16 queries to a warp, and streams the
@@ -26,9 +26,9 @@ struct Queries {
   static constexpr float SCALE = 1.44269504f * (HEAD == 64 ? 0.125f : 0.176776695f);  // for exp2
 
   f16x2 q[HEAD / 16][4];
-  float output[HEAD / 8][4] = {};    // not yet divided by the total
-  float peak[2] = {MASKED, MASKED};  // the largest scaled score so far
-  float total[2] = {};               // this lane's share of the sum of exp2(scaled score - peak)
+  float output[HEAD / 8][4] = {};       // not yet divided by the total
+  float maximum[2] = {MASKED, MASKED};  // the largest scaled score so far
+  float total[2] = {};  // this lane's share of the sum of exp2(scaled score - maximum)
 
   // Takes in a tile of keys and values, of which the first `valid` (at least 1) exist.
   DEVICE void attend(Tile<KEYS, HEAD> keys, Tile<KEYS, HEAD> values, int valid) {
@@ -69,7 +69,7 @@ struct Queries {
     }
   }
 
-  // Turns scores into weights under the new peak, and brings the sums so far under it too.
+  // Turns scores into weights under the new maximum, and brings the sums so far under it too.
   DEVICE void exponentiate(float (&scores)[KEYS / 8][4]) {
 #pragma unroll
     for (int r = 0; r < 2; ++r) {
@@ -77,19 +77,19 @@ struct Queries {
 #pragma unroll
       for (int j = 0; j < KEYS / 8; ++j)
         largest = fmaxf(largest, fmaxf(scores[j][2 * r], scores[j][2 * r + 1]));
-      const float new_peak = fmaxf(peak[r], row_max(largest) * SCALE);
-      const float shrink = ptx::exp2(peak[r] - new_peak);
-      peak[r] = new_peak;
-      total[r] *= shrink;
+      const float new_maximum = fmaxf(maximum[r], row_max(largest) * SCALE);
+      const float rescale = ptx::exp2(maximum[r] - new_maximum);
+      maximum[r] = new_maximum;
+      total[r] *= rescale;
 #pragma unroll
       for (int i = 2 * r; i < 2 * r + 2; ++i) {
 #pragma unroll
-        for (int d = 0; d < HEAD / 8; ++d) output[d][i] *= shrink;
+        for (int d = 0; d < HEAD / 8; ++d) output[d][i] *= rescale;
 #pragma unroll
         for (int j = 0; j < KEYS / 8; ++j) {
           // An overflowed key can score minus infinity and so vanish. Times 0, that is a NaN.
           total[r] = fmaf(scores[j][i], 0.0f, total[r]);
-          scores[j][i] = ptx::exp2(fmaf(scores[j][i], SCALE, -new_peak));
+          scores[j][i] = ptx::exp2(fmaf(scores[j][i], SCALE, -new_maximum));
           total[r] += scores[j][i];
         }
       }
@@ -132,7 +132,6 @@ DEVICE void run(const f16* qkv, const Span* spans, f16* out) {
   if (span.length == 0) return;  // it only fills up a graph's list
   const int hidden = gridDim.x * HEAD, stride = 3 * hidden;
   qkv += u64(span.start) * stride + blockIdx.x * HEAD;
-  out += u64(span.start) * hidden + blockIdx.x * HEAD;
 
   // Rows past the sequence's end become zeros: a weight of 0 would not hide a stray NaN value.
   const auto fill = [&](int step) {
@@ -151,7 +150,7 @@ DEVICE void run(const f16* qkv, const Span* spans, f16* out) {
 
   const int warp = warp_index(), first_query = span.first_query + 16 * warp;
   const bool has_queries = first_query < span.length;  // otherwise the warp only helps to copy
-  const Tile<16, HEAD> own_rows{q_tile.address(0, 0, warp)};
+  const Tile<16, HEAD> warp_rows{q_tile.address(0, 0, warp)};
   Queries<HEAD> queries;
 #pragma unroll 1
   for (int step = 0; step * KEYS < span.length; ++step) {
@@ -161,12 +160,14 @@ DEVICE void run(const f16* qkv, const Span* spans, f16* out) {
     if (!has_queries) continue;
     if (step == 0) {
 #pragma unroll
-      for (int d = 0; d < HEAD / 16; ++d) own_rows.load_a(queries.q[d], 0, d);
+      for (int d = 0; d < HEAD / 16; ++d) warp_rows.load_a(queries.q[d], 0, d);
     }
     queries.attend(k_tile(step), v_tile(step), span.length - step * KEYS);
   }
-  if (has_queries)
-    queries.store(own_rows, out + first_query * hidden, hidden, span.length - first_query);
+  if (!has_queries) return;
+  // The span's start is read again, since keeping it would cost the loop a register.
+  out += u64(spans[blockIdx.y].start + first_query) * hidden + blockIdx.x * HEAD;
+  queries.store(warp_rows, out, hidden, span.length - first_query);
 }
 
 }  // namespace attention
@@ -176,6 +177,9 @@ KERNEL(attention_32, attention::THREADS, const f16* qkv, const attention::Span* 
   attention::run<32>(qkv, spans, out);
 }
 
-KERNEL(attention_64, attention::THREADS, const f16* qkv, const attention::Span* spans, f16* out) {
+// Left to itself, the compiler takes just too many registers for a fourth block. Turing has shared
+// memory for only two.
+BOUNDED_KERNEL(attention_64, attention::THREADS, RELATA_TURING ? 2 : 4, const f16* qkv,
+               const attention::Span* spans, f16* out) {
   attention::run<64>(qkv, spans, out);
 }

@@ -1,4 +1,4 @@
-// How a batch of bags lies on the device. src/backend/cuda/forest.rs builds it.
+// How a batch of bags lies on the device. src/heads/hfmre/cuda/forest.rs builds it.
 //
 // One matrix holds every node's vector: all sentences, then each level's parents. Bags are listed
 // largest first, so the trees still growing at any level are the first of the list, and one product

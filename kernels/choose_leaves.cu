@@ -4,6 +4,9 @@
 
 namespace leaves {
 
+// Above any weight, which is a sum of cosines.
+constexpr double HEAVIEST = 1e300;
+
 struct Rank {
   double weight;
   int sentence;
@@ -22,7 +25,7 @@ DEVICE Rank rank_of(const double* weights, int sentence) {
 
 // The rank that comes next after `previous`. A whole warp calls it.
 DEVICE Rank next_after(Rank previous, const double* weights, int count) {
-  Rank best{-HUGE_VAL, count};
+  Rank best{-HEAVIEST, count};
 #pragma unroll 8
   for (int sentence = lane_index(); sentence < count; sentence += 32) {
     const Rank rank = rank_of(weights, sentence);
@@ -44,7 +47,7 @@ KERNEL(choose_leaves, BLOCK_THREADS, const Bag* bags, const double* weights, Nod
   if (tree >= trees) return;
   const Bag bag = bags[tree];
   live += u64(tree) * max_leaves;
-  leaves::Rank rank{HUGE_VAL, -1};
+  leaves::Rank rank{leaves::HEAVIEST, -1};
   for (int chosen = 0; chosen < max_leaves && chosen < bag.count; ++chosen) {
     rank = leaves::next_after(rank, weights + bag.first, bag.count);
     if (lane_index() != 0) continue;

@@ -1,5 +1,5 @@
 // One level of every growing Huffman tree (equations 4 to 6): pair_lightest, then make_parents.
-// src/backend/cpu/fusion.rs states the rules.
+// src/heads/hfmre/tree.rs states the rules.
 #include "bag.cuh"
 #include "product_f32.cuh"
 #include "weights.cuh"
@@ -29,9 +29,9 @@ DEVICE int lightest(const Node* live, const double* weights, int count, int take
 // A block to each growing tree. It records the tree's next merge, lays [heavy, alpha * light] in
 // the tree's row of `children`, and lists the parent, which will be row `first_parent` + tree, as
 // live.
-KERNEL(pair_lightest, BLOCK_THREADS, const Bag* bags, const float* vectors, Node* live,
-       Merge* merges, float* children, int level, int first_parent, int max_leaves, int width,
-       float alpha) {
+BOUNDED_KERNEL(pair_lightest, BLOCK_THREADS, 4, const Bag* bags, const float* vectors, Node* live,
+               Merge* merges, float* children, int level, int first_parent, int max_leaves,
+               int width, float alpha) {
   fuse::Level& shared = ptx::block_shared<fuse::Level>();
   const int tree = blockIdx.x, sentences = bags[tree].count;
   const int count = (sentences < max_leaves ? sentences : max_leaves) - level;

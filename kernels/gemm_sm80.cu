@@ -1,4 +1,4 @@
-// out[m, n] = epilogue(x[m, k] * w[n, k]^T + bias[n]) on any GPU from sm_80 on.
+// out[m, n] = epilogue(x[m, k] * w[n, k]^T + bias[n]) on any GPU from sm_75 on.
 //
 // One block computes one output tile. The finished tile passes through shared memory so that it
 // leaves in 16-byte pieces.
@@ -58,10 +58,17 @@ DEVICE void run(const f16* x, const f16* w, const float* bias, f16* out, int m, 
   store<S, EPILOGUE>(sums, bias + feature, out + u64(token) * n + feature, m - token, n);
 }
 
-// src/backend/cuda/launch/gemm.rs repeats these.
-using Large = Shape<128, 128, 64, 3>;
+// src/backend/cuda/launch/gemm.rs repeats these. Two large blocks fit a multiprocessor of an A100
+// or an H100, so one multiplies while the other runs its epilogue.
+using Large = Shape<128, 128, 32, 5>;
 using Medium = Shape<64, 64, 64, 4>;
 using Small = Shape<32, 32, 128, 6>;
+
+// Turing has 64 KB of shared memory, and its copies block, so more stages would hide no latency.
+// Two blocks of 32 KB take turns to copy and to multiply.
+using TuringLarge = Shape<128, 128, 32, 2>;
+using TuringMedium = Shape<64, 64, 64, 2>;
+using TuringSmall = Shape<32, 32, 128, 2>;
 
 }  // namespace gemm
 
@@ -72,12 +79,19 @@ using Small = Shape<32, 32, 128, 6>;
     gemm::run<gemm::SHAPE, Epilogue::EPILOGUE>(x, w, bias, out, m, n, k);                     \
   }
 
-GEMM(gemm_large_bias, Large, Bias)
-GEMM(gemm_large_gelu, Large, Gelu)
-GEMM(gemm_large_residual, Large, Residual)
-GEMM(gemm_medium_bias, Medium, Bias)
-GEMM(gemm_medium_gelu, Medium, Gelu)
-GEMM(gemm_medium_residual, Medium, Residual)
-GEMM(gemm_small_bias, Small, Bias)
-GEMM(gemm_small_gelu, Small, Gelu)
-GEMM(gemm_small_residual, Small, Residual)
+#define GEMMS(NAME, SHAPE)       \
+  GEMM(NAME##_bias, SHAPE, Bias) \
+  GEMM(NAME##_gelu, SHAPE, Gelu) \
+  GEMM(NAME##_residual, SHAPE, Residual)
+
+// The stand-in driver, which plays any card, takes both.
+#if !RELATA_TURING
+GEMMS(gemm_large, Large)
+GEMMS(gemm_medium, Medium)
+GEMMS(gemm_small, Small)
+#endif
+#if RELATA_TURING || !defined(__CUDA_ARCH__)
+GEMMS(turing_large, TuringLarge)
+GEMMS(turing_medium, TuringMedium)
+GEMMS(turing_small, TuringSmall)
+#endif

@@ -21,6 +21,7 @@
 #include "sentence_weights.cu"
 
 // Training: bf16 operands, and f32 for the rest. Each kernel's name begins with `train_`.
+#if !RELATA_TURING
 #include "train/adamw.cu"
 #include "train/attention.cu"
 #include "train/attention_backward.cu"
@@ -29,3 +30,4 @@
 #include "train/product.cu"
 #include "train/rows.cu"
 #include "train/sums.cu"
+#endif

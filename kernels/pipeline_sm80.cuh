@@ -1,7 +1,7 @@
-// The main loop of a matrix product on any GPU from sm_80 on: one block's tile of x * w^T.
+// The main loop of a matrix product on any GPU from sm_75 on: one block's tile of x * w^T.
 //
 // cp.async keeps a ring of stages full, and each warp loads its next fragments while it multiplies
-// the present ones. No shape splits k: every dot product is summed in the same order whatever the
+// the present ones. Every dot product is summed in the same order whatever the
 // tile, so the choice of kernel never changes a result.
 #pragma once
 #include "tile.cuh"
@@ -88,10 +88,10 @@ struct Fragments {
   }
 };
 
-// `also` sees each set of fragments once. An operand that is not transposed must have columns up to
-// the next multiple of DEPTH after k.
-template <class S, class Also>
-DEVICE void multiply(typename S::Accumulators& sums, Operand x, Operand w, int k, Also also) {
+// `visit` sees each set of fragments once. An operand that is not transposed must have columns up
+// to the next multiple of DEPTH after k.
+template <class S, class Visit>
+DEVICE void multiply(typename S::Accumulators& sums, Operand x, Operand w, int k, Visit visit) {
   constexpr int SLICES = S::DEPTH / 16;
   const int steps = (k + S::DEPTH - 1) / S::DEPTH;
   const auto fill = [&](int stage, int step) {
@@ -115,7 +115,7 @@ DEVICE void multiply(typename S::Accumulators& sums, Operand x, Operand w, int k
     for (int slice = 0; slice < SLICES - 1; ++slice) {
       fragments[(slice + 1) % 2].load(stage, slice + 1);
       fragments[slice % 2].multiply_into(sums);
-      also(fragments[slice % 2]);
+      visit(fragments[slice % 2]);
     }
     // After this barrier the next stage has landed and no warp reads the present one.
     ptx::copy_wait<S::STAGES - 2>();
@@ -124,7 +124,7 @@ DEVICE void multiply(typename S::Accumulators& sums, Operand x, Operand w, int k
     stage = stage + 1 == S::STAGES ? 0 : stage + 1;
     fragments[0].load(stage, 0);  // stale, and unused, after the last step
     fragments[1].multiply_into(sums);
-    also(fragments[1]);
+    visit(fragments[1]);
     fill(used, step + S::STAGES);
   }
 }

@@ -9,13 +9,13 @@
 namespace product_f32 {
 
 // The grid is (m / SIDE, n / SIDE), rounded up. DEPTH divides k.
-// src/backend/cuda/launch/head.rs repeats these.
+// src/heads/hfmre/cuda/launch.rs repeats these.
 constexpr int SIDE = 32, DEPTH = 64, STAGES = 4, THREADS = 256;
 
 // A thread of a team computes OWN x OWN outputs, SPACING apart.
 constexpr int OWN = 4, SPACING = SIDE / OWN, TEAM = SPACING * SPACING, TEAMS = THREADS / TEAM;
 
-using Panel = Tile<SIDE, 2 * DEPTH>;  // a float takes the room of two halves
+using Panel = Tile<SIDE, 2 * DEPTH>;  // a float is as wide as two halves
 
 struct Sums {
   int team = ptx::thread_index() / TEAM;

@@ -8,11 +8,19 @@
 
 #include "types.cuh"
 
+// Turing (sm_75, the T4) lacks cp.async, bf16, the 16x8x16 product and the paired conversion. The
+// wrappers below make up for all but bf16, so it can score and cannot train.
+#define RELATA_TURING (__CUDA_ARCH__ < 800)
+
 #define DEVICE __device__ __forceinline__
 
 // Begins a kernel that is launched with exactly THREADS threads a block. The rest are parameters.
 #define KERNEL(NAME, THREADS, ...) \
   extern "C" __global__ void __launch_bounds__(THREADS) NAME(__VA_ARGS__)
+
+// The same, with few enough registers for BLOCKS blocks to share a multiprocessor.
+#define BOUNDED_KERNEL(NAME, THREADS, BLOCKS, ...) \
+  extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) NAME(__VA_ARGS__)
 
 namespace ptx {
 
@@ -21,7 +29,13 @@ namespace ptx {
 // Rounds to nearest. A value out of range becomes infinite, which is how an overflow is noticed.
 DEVICE f16x2 pack(float low, float high) {
   f16x2 pair;
+#if RELATA_TURING
+  asm("{ .reg .f16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h}; }"
+      : "=r"(pair)
+      : "f"(low), "f"(high));
+#else
   asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
+#endif
   return pair;
 }
 
@@ -96,6 +110,28 @@ DEVICE f16x8 load_shared(u32 from) {
   return v;
 }
 
+#if RELATA_TURING
+
+// The copy goes through registers and is done on return, so there is nothing to wait for. No
+// kernel writes what it copies from, and saying so (.nc) lets the compiler batch the loads.
+DEVICE void copy_async(u32 to, const void* from, bool valid) {
+  f16x8 v = {};
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.nc.v4.b32 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(v.pair[0]), "+r"(v.pair[1]), "+r"(v.pair[2]), "+r"(v.pair[3])
+      : "l"(from), "r"(int{valid}));
+  asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(v.pair[0]), "r"(v.pair[1]),
+               "r"(v.pair[2]), "r"(v.pair[3])
+               : "memory");
+}
+
+DEVICE void copy_commit() {}
+
+template <int PENDING>
+DEVICE void copy_wait() {}
+
+#else
+
 // Starts a 16-byte copy to shared memory. If `valid` is false it writes zeros and reads nothing.
 DEVICE void copy_async(u32 to, const void* from, bool valid) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
@@ -110,6 +146,8 @@ template <int PENDING>
 DEVICE void copy_wait() {
   asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 }
+
+#endif
 
 // ---- Warp matrix operations ---------------------------------------------------------------------
 
@@ -136,6 +174,16 @@ DEVICE void load_matrices_transposed(f16x2 (&m)[4], u32 row) {
 //   d: (r, c), (r, c + 1), (r + 8, c), (r + 8, c + 1)
 template <Format FORMAT = Format::F16>
 DEVICE void mma(float (&d)[4], const f16x2 (&a)[4], f16x2 b0, f16x2 b1) {
+#if RELATA_TURING
+  // Two products of depth 8: a[0], a[1] and b0 hold columns 0 to 7, and the rest 8 to 15.
+#pragma unroll
+  for (int half = 0; half < 2; ++half)
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(half ? b1 : b0));
+#else
 #define MMA(TYPE)                                                                \
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." TYPE "." TYPE            \
                ".f32 "                                                           \
@@ -147,6 +195,7 @@ DEVICE void mma(float (&d)[4], const f16x2 (&a)[4], f16x2 b0, f16x2 b1) {
   else
     MMA("bf16");
 #undef MMA
+#endif
 }
 
 }  // namespace ptx

@@ -6,7 +6,7 @@
 #include "length.cuh"
 
 // A whole block of WARPS warps calls it, and may then read `weights`. `vector_of(i)` points at node
-// i's vector. `scales` is room for `count` numbers.
+// i's vector. `scales` is scratch for `count` numbers.
 template <int WARPS, class VectorOf>
 DEVICE void weigh(VectorOf vector_of, int count, int width, double* scales, double* weights) {
   auto& total = ptx::block_shared<double[MAX_HIDDEN]>();

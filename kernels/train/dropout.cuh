@@ -5,7 +5,7 @@
 struct Dropout {
   u64 seed;
   u32 threshold;  // the rate, out of 2^24
-  float kept;     // 1 / (1 - rate)
+  float scale;    // 1 / (1 - rate)
 
   // An independent mask. Its seed is XXH3 of `number` as eight bytes.
   DEVICE Dropout stream(u32 number) const {
@@ -15,14 +15,14 @@ struct Dropout {
     u64 bits = u64(number) << 32 ^ (SECRET - (seed ^ u64(swapped) << 32));
     bits = (bits ^ (bits << 49 | bits >> 15) ^ (bits << 24 | bits >> 40)) * PRIME;
     bits = (bits ^ ((bits >> 35) + 8)) * PRIME;
-    return {bits ^ bits >> 28, threshold, kept};
+    return {bits ^ bits >> 28, threshold, scale};
   }
 
   DEVICE float factor(u32 element) const {
     u32 bits = (element + u32(seed)) * 0x9E3779B1;
     bits = (bits ^ bits >> 16 ^ u32(seed >> 32)) * 0x85EBCA6B;
     bits = (bits ^ bits >> 13) * 0xC2B2AE35;
-    return bits >> 8 < threshold ? 0.0f : kept;
+    return bits >> 8 < threshold ? 0.0f : scale;
   }
 
   // `quad` counts fours of elements.

@@ -1,9 +1,9 @@
 // Operations on each element alone, a thread to each of `quads` fours.
 #include "dropout.cuh"
 
-KERNEL(train_narrow, BLOCK_THREADS, const f32x4* x, bf16x4* out, u64 quads) {
+KERNEL(train_to_bf16, BLOCK_THREADS, const f32x4* x, bf16x4* out, u64 quads) {
   const u64 at = thread_index_in_grid();
-  if (at < quads) out[at] = narrow(x[at]);
+  if (at < quads) out[at] = to_bf16(x[at]);
 }
 
 KERNEL(train_dropout, BLOCK_THREADS, f32x4* x, Dropout dropout, u64 quads) {

@@ -9,11 +9,11 @@ DEVICE u64 thread_index_in_grid() { return u64(blockIdx.x) * BLOCK_THREADS + ptx
 DEVICE float low_half(bf16x2 pair) { return same_bits<float>(pair << 16); }
 DEVICE float high_half(bf16x2 pair) { return same_bits<float>(pair & 0xFFFF0000); }
 
-DEVICE bf16x4 narrow(f32x4 x) {
+DEVICE bf16x4 to_bf16(f32x4 x) {
   return {{ptx::pack_bf16(x.value[0], x.value[1]), ptx::pack_bf16(x.value[2], x.value[3])}};
 }
 
-DEVICE f32x4 widen(bf16x4 x) {
+DEVICE f32x4 to_f32(bf16x4 x) {
   return {{low_half(x.pair[0]), high_half(x.pair[0]), low_half(x.pair[1]), high_half(x.pair[1])}};
 }
 

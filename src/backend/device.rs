@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use super::cuda::CallersContext;
 use super::encoder::{Encoder, Network};
 use super::{cpu, cuda};
 use crate::error::{Error, ErrorKind, Result, error};
@@ -10,13 +11,22 @@ use crate::error::{Error, ErrorKind, Result, error};
 /// Where to run a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Device {
-    /// The first GPU if it can run the model, and otherwise the CPU.
+    /// The first GPU, if it can run the model and this program does not already use it. Otherwise
+    /// the CPU.
     #[default]
     Auto,
     /// The CPU.
     Cpu,
     /// This GPU, or an error.
     Cuda(usize),
+}
+
+impl Device {
+    /// Call it on the host's thread, and keep the result while a model is opened on the pool. That
+    /// lets `Auto` see whether this thread uses the GPU.
+    pub(crate) fn note_caller(self) -> Option<CallersContext> {
+        (self == Self::Auto).then(CallersContext::current)?
+    }
 }
 
 /// Where an engine runs, and why.
@@ -49,10 +59,16 @@ pub(crate) fn place<M, T>(
         let (loaded, reason) = on_gpu(ordinal, &model)?;
         Ok((loaded, Placement { device: Device::Cuda(ordinal), reason }))
     };
+    // A GPU that should have served is worth a warning. A missing one is not.
+    let warn = |cause: &Error| {
+        if !matches!(cause.kind(), ErrorKind::Unsupported | ErrorKind::InvalidArgument) {
+            log::warn!("using the CPU instead of cuda:0: {cause}");
+        }
+    };
     let reason = match device {
         Device::Cuda(ordinal) => return on_cuda(ordinal),
         Device::Cpu => "the CPU was asked for".to_owned(),
-        Device::Auto => match on_cuda(0) {
+        Device::Auto => match cuda::check_free(0).and_then(|()| on_cuda(0).inspect_err(warn)) {
             Ok(opened) => return Ok(opened),
             Err(cause) if cause.kind() == ErrorKind::InvalidArgument => return Err(cause),
             Err(cause) => format!("CUDA is off: {cause}"),

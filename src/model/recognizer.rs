@@ -45,7 +45,7 @@ struct Window {
 impl Recognizer {
     /// Loads a checkpoint in Hugging Face's layout, with BIO tags in its `id2label`.
     pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
-        let folder = folder.as_ref();
+        let (folder, _caller) = (folder.as_ref(), device.note_caller());
         on_pool(|| {
             let Pretrained { spec, vocabulary, encoder, .. } = Pretrained::read(folder)?;
             let (tags, hidden) = (read_tags(&folder.join("config.json"))?, spec.hidden);

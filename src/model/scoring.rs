@@ -55,6 +55,7 @@ impl Model {
         budget: Option<usize>,
         calls: usize,
     ) -> Result<Self> {
+        let _caller = device.note_caller();
         let model = on_pool(|| {
             let checkpoint = Checkpoint::read(folder)?;
             let Manifest { encoder, window, .. } = checkpoint.manifest;

@@ -20,9 +20,6 @@ const LABELS: usize = 5;
 /// The lengths in each bag. No bag has three sentences, so rounding cannot reshape a tree. The
 /// longest wraps attention's ring of stages, and together they wrap a product's.
 const BAGS: [&[usize]; 4] = [&[100, 7], &[33], &[2, 65], &[17, 40]];
-/// With so few, each kind of product takes the large tile in the first layer, deep enough to wrap
-/// its ring, and the small one in the last.
-const MULTIPROCESSORS: usize = 6;
 /// Large, so that a stale 16-bit copy of a weight would show in the gradients.
 const UPDATE: AdamStep = AdamStep {
     rate: 0.008,
@@ -84,7 +81,7 @@ impl KnownStep {
     }
 
     fn verify(&self, gpu: &OpenGpu) -> Result<()> {
-        let ops = gpu.load_as_if(MULTIPROCESSORS, &self.weights.list())?;
+        let ops = gpu.load_for_check(&self.weights.list())?;
         let (got, known) = (step(ops, self.spec, &self.weights)?, &self.known);
         let layout = Weights {
             encoder: encoder_layout(&self.spec),

@@ -1,10 +1,14 @@
 //! Drivers and cards that cannot be used. Each must give its own reason, and no output.
 
+use std::process::Command;
+
 use cudarc::driver::sys::CUresult;
 use relata::{Device, ErrorKind, cuda_devices};
 
 use crate::common::random_model::{RandomModel, Shape};
-use crate::harness::{on_ancient_driver, on_any_gpu, on_stand_in, say, without_driver};
+use crate::harness::{
+    behind_a_stub, on_ancient_driver, on_any_gpu, on_stand_in, say, without_driver,
+};
 use crate::models::{CUDA, small};
 
 #[track_caller]
@@ -45,6 +49,14 @@ fn a_driver_that_lacks_functions() {
 }
 
 #[test]
+fn a_stub_on_the_library_path_does_not_hide_the_driver() {
+    behind_a_stub(|| {
+        let model = RandomModel::new(small()).open(Device::Auto).unwrap();
+        assert_eq!(model.placement().device, CUDA, "{}", model.placement().reason);
+    });
+}
+
+#[test]
 fn a_driver_that_does_not_start() {
     on_stand_in(|driver| {
         for (status, reason) in [
@@ -72,8 +84,8 @@ fn a_driver_too_old_for_the_kernels() {
 #[test]
 fn a_card_too_old_for_the_kernels() {
     on_stand_in(|driver| {
-        driver.set(c"capability", 75);
-        assert_cuda_is_off("(sm_75) is too old");
+        driver.set(c"capability", 70);
+        assert_cuda_is_off("(sm_70) is too old");
     });
 }
 
@@ -81,18 +93,43 @@ fn a_card_too_old_for_the_kernels() {
 fn the_opening_check_notices_any_kernel_that_goes_wrong() {
     on_stand_in(|driver| {
         let [narrow, wide] = [2, 1].map(|heads| RandomModel::new(Shape { heads, ..small() }));
-        let training = driver.get(c"first_training_kernel")..=driver.get(c"last_training_kernel");
-        for kernel in (0..driver.get(c"kernels")).filter(|kernel| !training.contains(kernel)) {
-            driver.set(c"skipped_kernel", kernel);
+        for kernel in driver.kernels().iter().filter(|kernel| !kernel.starts_with("train_")) {
+            driver.skip_kernel(kernel);
             // A model needs only one family, and one of the two attention kernels.
-            let error =
-                [(&narrow, "portable"), (&wide, "hopper")].iter().find_map(|(model, family)| {
-                    driver.prefer_kernels(family);
-                    model.open(CUDA).err()
-                });
-            let error = error.unwrap_or_else(|| panic!("kernel {kernel} went unnoticed"));
+            driver.play(if kernel.starts_with("turing_") { "T4" } else { "H100" });
+            driver.prefer_kernels(if kernel.starts_with("hopper_") {
+                "hopper"
+            } else {
+                "portable"
+            });
+            let model = if kernel.ends_with("_64") { &wide } else { &narrow };
+            let error = model.open(CUDA).err().unwrap_or_else(|| panic!("{kernel} went unnoticed"));
             assert!(error.to_string().contains("known-answer check"), "{error}");
         }
         assert_cuda_is_off("known-answer check");
+    });
+}
+
+#[test]
+fn the_command_warns_of_a_failed_check_and_of_nothing_else() {
+    on_stand_in(|driver| {
+        let folder = RandomModel::new(small()).write();
+        let broken = driver.kernels().iter().position(|name| name == "layer_norm").unwrap();
+        for (variables, warned, device) in [
+            (format!("skipped_kernel={broken}"), "failed its known-answer check", "cpu"),
+            ("launches_before_fault=3".to_owned(), "illegal memory access", "cpu"),
+            ("init_status=100".to_owned(), "", "cpu"),
+            ("capability=70".to_owned(), "", "cpu"),
+            ("capability=75".to_owned(), "", "cuda:0"),
+        ] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_relata"));
+            command.arg("info").arg(folder.path()).env("RELATA_STAND_IN_SET", &variables);
+            let output = command.output().unwrap();
+            let [out, errors] =
+                [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+            assert!(output.status.success() && out.contains(&format!(" {device} (")), "{out}");
+            assert_eq!(errors.starts_with("relata: warning: "), !warned.is_empty(), "{errors}");
+            assert!(errors.contains(warned), "{variables}: {errors}");
+        }
     });
 }

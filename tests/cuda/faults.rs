@@ -20,9 +20,9 @@ fn a_batch_that_does_not_fit_is_split_and_gives_the_same_bits() {
             let states = cuda.hidden_states(&vec![vec![9; 20]; 30]).unwrap();
             (score_all(&cuda, &batch), encode_all(&cuda, &batch.concat()), cosines, states)
         };
-        let with_room = run();
+        let unlimited = run();
         driver.set(c"memory_limit", driver.get(c"memory_used") + 48_000);
-        assert!(run() == with_room);
+        assert!(run() == unlimited);
         assert!(driver.get(c"refused_allocations") >= 4);
     });
 }
@@ -36,8 +36,8 @@ fn after_any_shortage_of_memory_the_next_call_works() {
         // A graph would need no memory.
         driver.set(c"graph_status", CUresult::CUDA_ERROR_OUT_OF_MEMORY as i64);
         let mut refusals = 0;
-        for room in (0..40_000).step_by(1000) {
-            driver.set(c"memory_limit", weights + room);
+        for spare in (0..40_000).step_by(1000) {
+            driver.set(c"memory_limit", weights + spare);
             match cuda.score(&batch, &Cancel::new()) {
                 Ok(answers) => assert!(answers.iter().flatten().eq(&expected)),
                 Err(error) => {

@@ -10,7 +10,7 @@ use relata::{Aggregator, Classifier, Device, Instance, Pooling};
 use safetensors::SafeTensors;
 
 use crate::common::random_model::Shape;
-use crate::harness::on_any_gpu;
+use crate::harness::{on_any_gpu, on_stand_in};
 use crate::models::{CUDA, bags, sentence, small};
 use crate::runs::{Run, weights_file};
 
@@ -18,7 +18,7 @@ use crate::runs::{Run, weights_file};
 const TOLERANCE: f64 = 0.04;
 
 /// The labels are dealt out among the bags.
-fn labelled(bags: Vec<Vec<Instance>>, labels: usize) -> Vec<Example> {
+pub fn labelled(bags: Vec<Vec<Instance>>, labels: usize) -> Vec<Example> {
     let count = bags.len();
     let example = |(number, instances)| Example {
         instances,
@@ -28,7 +28,7 @@ fn labelled(bags: Vec<Vec<Instance>>, labels: usize) -> Vec<Example> {
     bags.into_iter().enumerate().map(example).collect()
 }
 
-fn first_moments(run: &Run) -> BTreeMap<String, Vec<f64>> {
+pub fn first_moments(run: &Run) -> BTreeMap<String, Vec<f64>> {
     run.cancel_at(1);
     let bytes = weights_file(run.checkpoint());
     let tensors = SafeTensors::deserialize(&bytes).unwrap().tensors();
@@ -45,7 +45,11 @@ fn length(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 #[track_caller]
-fn assert_gradients_agree(shape: Shape, examples: &[Example], adjust: impl Fn(&mut TrainOptions)) {
+pub fn assert_gradients_agree(
+    shape: Shape,
+    examples: &[Example],
+    adjust: impl Fn(&mut TrainOptions),
+) {
     let [got, expected] = [CUDA, Device::Cpu].map(|device| {
         let mut run = Run::new(device, shape, examples.to_vec());
         run.options.batch = examples.len();
@@ -97,6 +101,35 @@ fn with_more_sentences_than_one_launch_lists() {
         assert_gradients_agree(shape, &labelled(bags.collect(), 3), |options| {
             (options.dropout, options.fusion.aggregator) = (0.0, Aggregator::Avg);
         });
+    });
+}
+
+/// Only the order of the f32 sums differs, so this is far stricter than a comparison with the CPU.
+#[test]
+fn splitting_a_weights_gradient_among_blocks_changes_only_its_rounding() {
+    on_stand_in(|driver| {
+        // Three slices, of which the last is ragged. 64 takes the medium tile, and 128 the large.
+        let examples = labelled((0..15).map(|number| vec![sentence(number, 100)]).collect(), 3);
+        for hidden in [64, 128] {
+            let [(whole, in_the_check), (split, launches)] = [1, 12].map(|multiprocessors| {
+                driver.set(c"multiprocessors", multiprocessors);
+                driver.set(c"train_add_slices.launches", 0);
+                let mut run = Run::new(
+                    CUDA,
+                    Shape { hidden, intermediate: 256, ..small() },
+                    examples.clone(),
+                );
+                run.options.batch = examples.len();
+                (first_moments(&run), driver.get(c"train_add_slices.launches"))
+            });
+            // A weight and a bias for the first layer's four products, and for the last's keys.
+            assert_eq!(launches - in_the_check, 10);
+            let floor = length(whole.values().flatten().copied()) * 1e-7;
+            for ((name, split), whole) in split.iter().zip(whole.values()) {
+                let error = length(split.iter().zip(whole).map(|(split, whole)| split - whole));
+                assert!(error <= floor + 1e-5 * length(whole.iter().copied()), "{name}: {error}");
+            }
+        }
     });
 }
 

@@ -73,7 +73,7 @@ fn old_graphs_make_way_for_new_ones() {
 }
 
 #[test]
-fn a_batch_with_no_room_for_its_graph_runs_without() {
+fn a_batch_with_no_memory_for_its_graph_runs_without() {
     on_stand_in(|driver| {
         let assert_no_graph = |cuda: &Model, batch: &[Vec<Instance>]| {
             let before = driver.get(c"live_objects");

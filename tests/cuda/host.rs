@@ -3,28 +3,67 @@
 
 use std::{ptr, thread};
 
-use cudarc::driver::sys;
+use cudarc::driver::sys::{CUcontext, CUdevice};
 use relata::{Cancel, Device, ErrorKind, cuda_devices};
 
 use crate::common::random_model::{RandomModel, Shape};
-use crate::harness::{on_any_gpu, on_stand_in};
+use crate::harness::{driver, on_any_gpu, on_stand_in};
 use crate::models::*;
 use crate::runs::{Run, verb_examples};
 
+/// Calls one of the driver's functions, as a host would.
+macro_rules! call {
+    ($name:literal, $($argument:expr => $type:ty),*) => {{
+        // SAFETY: the driver has been started, the signature is that of `cuda.h`, and the pointers
+        // are to live values.
+        let status = unsafe {
+            driver().get::<unsafe extern "C" fn($($type),*) -> u32>($name).unwrap()($($argument),*)
+        };
+        assert_eq!(status, 0, $name);
+    }};
+}
+
 /// Runs `work` on a new thread with a small stack and a CUDA context of its own, which it must keep.
 fn as_host<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let host = || {
-        let (mut before, mut after) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: the driver has been started, and the pointer is to a live handle.
-        unsafe { sys::cuCtxCreate_v2(&mut before, 0, 0) }.result().unwrap();
+    // Created here, since the driver may need more stack for it than the thread has.
+    let mut context: CUcontext = ptr::null_mut();
+    call!("cuCtxCreate_v2", &mut context => *mut CUcontext, 0 => u32, 0 => CUdevice);
+    call!("cuCtxSetCurrent", ptr::null_mut() => CUcontext);
+    let address = context.expose_provenance();
+    let host = move || {
+        let (before, mut after) = (ptr::with_exposed_provenance_mut(address), ptr::null_mut());
+        call!("cuCtxSetCurrent", before => CUcontext);
         let result = work();
-        // SAFETY: likewise.
-        unsafe { sys::cuCtxGetCurrent(&mut after) }.result().unwrap();
+        call!("cuCtxGetCurrent", &mut after => *mut CUcontext);
         assert_eq!(after, before);
         result
     };
     let builder = thread::Builder::new().stack_size(128 << 10);
     thread::scope(|scope| builder.spawn_scoped(scope, host).unwrap().join().unwrap())
+}
+
+#[test]
+fn auto_leaves_alone_a_gpu_that_the_host_uses() {
+    on_stand_in(|stand_in| {
+        cuda_devices().unwrap();
+        let model = RandomModel::new(small());
+        let assert_left_alone = || {
+            let launches = stand_in.get(c"launches");
+            let placement = model.open(Device::Auto).unwrap().placement().clone();
+            assert_eq!((placement.device, stand_in.get(c"launches")), (Device::Cpu, launches));
+            assert!(placement.reason.contains("already uses"), "{}", placement.reason);
+            assert_eq!(model.open(CUDA).unwrap().placement().device, CUDA);
+        };
+        as_host(assert_left_alone);
+        // As the CUDA runtime, and so PyTorch, does.
+        call!("cuDevicePrimaryCtxRetain", &mut ptr::null_mut() => *mut CUcontext, 0 => CUdevice);
+        assert_left_alone();
+        call!("cuDevicePrimaryCtxRelease_v2", 0 => CUdevice);
+
+        // relata's own use of the GPU does not count.
+        let opened = [(); 2].map(|()| model.open(Device::Auto).unwrap());
+        assert!(opened.iter().all(|model| model.placement().device == CUDA));
+    });
 }
 
 #[test]

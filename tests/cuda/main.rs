@@ -3,9 +3,11 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cards;
 mod drivers;
 mod encoder;
 mod faults;
+mod full_size;
 mod gradients;
 mod graphs;
 mod harness;
@@ -13,6 +15,7 @@ mod head;
 mod hopper;
 mod host;
 mod models;
+mod occupancy;
 mod runs;
 mod trained;
 mod training;

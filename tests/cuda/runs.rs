@@ -61,9 +61,18 @@ impl Run {
     }
 
     /// Calls `after` with the number of each step taken.
-    pub fn watch(&self, mut after: impl FnMut(usize, &Cancel) + Send) -> Result<Manifest> {
-        let (parts, cancel) =
-            (self.examples.iter().map(|one| Ok(one.clone().into())), Cancel::new());
+    pub fn watch(&self, after: impl FnMut(usize, &Cancel) + Send) -> Result<Manifest> {
+        self.train(|| {}, after)
+    }
+
+    fn train(
+        &self,
+        on_reading: impl Fn() + Sync,
+        mut after: impl FnMut(usize, &Cancel) + Send,
+    ) -> Result<Manifest> {
+        let parts =
+            self.examples.iter().inspect(|_| on_reading()).map(|one| Ok(one.clone().into()));
+        let cancel = Cancel::new();
         train(self.encoder.path(), parts, &self.model(), &self.options, &cancel, |progress| {
             if let Progress::Step { taken, .. } = progress {
                 after(taken, &cancel);
@@ -72,12 +81,17 @@ impl Run {
     }
 
     pub fn cancel_at(&self, step: usize) -> Error {
+        self.cancel_after(step, || {})
+    }
+
+    /// The same, and calls `on_reading` as each example is read.
+    pub fn cancel_after(&self, step: usize, on_reading: impl Fn() + Sync) -> Error {
         let stop = |taken, cancel: &Cancel| {
             if taken == step {
                 cancel.cancel();
             }
         };
-        let error = self.watch(stop).unwrap_err();
+        let error = self.train(on_reading, stop).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Cancelled, "{error}");
         error
     }

@@ -101,8 +101,8 @@ fn validation_runs_on_the_gpu() {
     on_stand_in(|driver| {
         let mut run = short(CUDA);
         run.options.validation = Some(0.5);
-        // The kernel after training's is one that only inference uses.
-        driver.set(c"skipped_kernel", driver.get(c"last_training_kernel") + 1);
+        // Only scoring uses it.
+        driver.skip_kernel("layer_norm");
         let error = run.finish().unwrap_err();
         assert!(error.to_string().contains("failed its known-answer check"), "{error}");
     });
@@ -152,11 +152,11 @@ fn a_sticky_error_while_saving_keeps_the_last_checkpoint() {
 fn the_first_check_notices_any_kernel_that_goes_wrong() {
     on_stand_in(|driver| {
         let runs = [2, 1].map(|heads| Run::new(CUDA, Shape { heads, ..small() }, verb_examples(3)));
-        for kernel in driver.get(c"first_training_kernel")..=driver.get(c"last_training_kernel") {
-            driver.set(c"skipped_kernel", kernel);
+        for kernel in driver.kernels().iter().filter(|kernel| kernel.starts_with("train_")) {
+            driver.skip_kernel(kernel);
             // A model needs the attention kernels of only one head size.
-            let error = runs.iter().find_map(|run| run.finish().err());
-            let error = error.unwrap_or_else(|| panic!("kernel {kernel} went unnoticed"));
+            let error = runs[usize::from(kernel.ends_with("_64"))].finish().err();
+            let error = error.unwrap_or_else(|| panic!("{kernel} went unnoticed"));
             assert!(error.to_string().contains("training's known-answer check"), "{error}");
         }
     });

@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use super::family::Family;
 use super::gpu::Gpu;
-use super::launch::gemm::Products;
 use super::network::CudaNetwork;
 use crate::backend::{EncoderSpec, Keep, Network, RandomWeights, Sentence, Tensor, cpu};
 use crate::error::{Result, ensure};
@@ -20,8 +19,6 @@ const MIN_INTERMEDIATE: usize = 896;
 const WORDS: usize = 50;
 /// More than one tile of any product in all, and the longest wraps attention's ring.
 const LENGTHS: [usize; 12] = [1, 7, 17, 100, 2, 3, 5, 4, 33, 6, 8, 14];
-/// So few that each block of a Hopper kernel takes several tiles.
-const MULTIPROCESSORS: usize = 2;
 /// Several times what fp16 rounding costs here, and far less than any wrong index does.
 const TOLERANCE: f32 = 0.02;
 
@@ -50,8 +47,8 @@ impl KnownStates {
         let pooled = cuda.states(&sentences()[..2], Keep::Pooled, cancel)?;
         agree("pooled states", &pooled.values, &self.pooled.values)?;
         let mut first = None;
-        for tiles in cuda.encoder.products.tiles.chunks(1).rev() {
-            cuda.encoder.products = Products { tiles, multiprocessors: MULTIPROCESSORS };
+        for products in cuda.encoder.products.each_tile() {
+            cuda.encoder.products = products;
             let states = cuda.states(&sentences(), Keep::All, cancel)?;
             agree("hidden states", &states.values, &self.states.values)?;
             passes("bits in another tile", *first.get_or_insert_with(|| states.clone()) == states)?;

@@ -7,26 +7,20 @@ use std::ptr::null_mut;
 
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUfunction_attribute};
 
+use super::context::PrimaryContext;
 use super::driver::{Card, check};
-use super::graph::Recording;
+use super::image;
 use super::kernel::{Argument, Kernel};
+use super::libcuda;
+use super::recording::Recording;
 use super::staging::Staging;
-use crate::error::{Result, ensure};
-
-/// `mma.sync` on 16x8x16 and `cp.async` begin here.
-const OLDEST_CAPABILITY: usize = 80;
-
-/// The driver reads the image's headers in place.
-#[repr(C, align(16))]
-struct Aligned<T: ?Sized>(T);
-
-static IMAGE: &Aligned<[u8]> =
-    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin")));
+use crate::error::Result;
 
 /// Its raw pointers keep it on the thread that opened it, where its context is current.
 pub(crate) struct Gpu {
     pub(super) card: Card,
     pub multiprocessors: usize,
+    pub l2_bytes: usize,
     pub stream: sys::CUstream,
     /// Null where the driver has no pools, as on some virtual GPUs.
     pub pool: sys::CUmemoryPool,
@@ -36,6 +30,8 @@ pub(crate) struct Gpu {
     staging: RefCell<Option<Staging>>,
     module: sys::CUmodule,
     functions: RefCell<HashMap<&'static CStr, CUfunction>>,
+    /// Dropped last.
+    _context: PrimaryContext,
 }
 
 impl Gpu {
@@ -43,33 +39,35 @@ impl Gpu {
     /// pool keeps up to `kept_bytes` of scratch memory when the stream is waited for.
     pub fn open(ordinal: usize, kept_bytes: u64) -> Result<Self> {
         let card = Card::at(ordinal)?;
-        ensure!(
-            card.capability()? >= OLDEST_CAPABILITY,
-            Device,
-            "{} is too old: the kernels need sm_{OLDEST_CAPABILITY} or later",
-            card.describe()?
-        );
+        card.check_age()?;
         let multiprocessors =
             card.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
-        let mut context = null_mut();
-        // SAFETY: the pointer is to a live handle. `drop` releases the context.
-        check(unsafe { sys::cuDevicePrimaryCtxRetain(&mut context, card.0) }, "opening the GPU")?;
-        let (stream, pool, module) = (null_mut(), null_mut(), null_mut());
-        let (recording, staging, functions) = Default::default();
-        let mut gpu =
-            Self { card, multiprocessors, stream, pool, recording, staging, module, functions };
+        let mut gpu = Self {
+            card,
+            multiprocessors,
+            l2_bytes: card.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
+            stream: null_mut(),
+            pool: null_mut(),
+            recording: RefCell::default(),
+            staging: RefCell::default(),
+            module: null_mut(),
+            functions: RefCell::default(),
+            _context: PrimaryContext::enter(card)?,
+        };
 
         // With these two, our work neither waits for the host's default stream nor spoils a graph
         // that the host is capturing.
         let non_blocking = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         let mut relaxed = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
-        // SAFETY: the context is retained, the pointers are to live values, and nvcc made the image.
+        let image = image::for_capability(card.capability()?);
+        // SAFETY: the context is current, the pointers are to live values, and nvcc made the image.
         unsafe {
-            check(sys::cuCtxSetCurrent(context), "opening the GPU")?;
-            check(sys::cuThreadExchangeStreamCaptureMode(&mut relaxed), "opening the GPU")?;
-            check(sys::cuStreamCreate(&mut gpu.stream, non_blocking), "creating a stream")?;
-            let image = IMAGE.0.as_ptr().cast();
-            check(sys::cuModuleLoadData(&mut gpu.module, image), "loading the kernels")?;
+            check(libcuda::cuThreadExchangeStreamCaptureMode(&mut relaxed), "opening the GPU")?;
+            check(libcuda::cuStreamCreate(&mut gpu.stream, non_blocking), "creating a stream")?;
+            check(
+                libcuda::cuModuleLoadData(&mut gpu.module, image.as_ptr().cast()),
+                "loading the kernels",
+            )?;
         }
         if card.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0 {
             gpu.create_pool(kept_bytes)?;
@@ -93,8 +91,9 @@ impl Gpu {
         let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
         // SAFETY: the pointers are to live values, and this attribute is a u64.
         unsafe {
-            check(sys::cuMemPoolCreate(&mut self.pool, &properties), "creating a memory pool")?;
-            let status = sys::cuMemPoolSetAttribute(self.pool, threshold, (&raw mut kept).cast());
+            check(libcuda::cuMemPoolCreate(&mut self.pool, &properties), "creating a memory pool")?;
+            let status =
+                libcuda::cuMemPoolSetAttribute(self.pool, threshold, (&raw mut kept).cast());
             check(status, "creating a memory pool")
         }
     }
@@ -136,7 +135,9 @@ impl Gpu {
         let stream = self.stream;
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
         let status = unsafe {
-            sys::cuLaunchKernel(function, x, y, 1, threads, 1, 1, shared, stream, pointers, none)
+            libcuda::cuLaunchKernel(
+                function, x, y, 1, threads, 1, 1, shared, stream, pointers, none,
+            )
         };
         check(status, "launching a kernel")
     }
@@ -150,9 +151,11 @@ impl Gpu {
         let opt_in = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the module is loaded, the name is a C string, and the pointer is to a live handle.
         unsafe {
-            let status = sys::cuModuleGetFunction(&mut function, self.module, kernel.name.as_ptr());
+            let status =
+                libcuda::cuModuleGetFunction(&mut function, self.module, kernel.name.as_ptr());
             check(status, "loading a kernel")?;
-            let status = sys::cuFuncSetAttribute(function, opt_in, kernel.shared_bytes as c_int);
+            let status =
+                libcuda::cuFuncSetAttribute(function, opt_in, kernel.shared_bytes as c_int);
             check(status, "reserving shared memory")?;
         }
         self.functions.borrow_mut().insert(kernel.name, function);
@@ -171,18 +174,16 @@ impl Drop for Gpu {
         // keeps the `Gpu` alive. After a sticky error these calls fail, and nothing more can be done.
         unsafe {
             if !self.stream.is_null() {
-                sys::cuStreamSynchronize(self.stream);
-                sys::cuStreamDestroy_v2(self.stream);
+                libcuda::cuStreamSynchronize(self.stream);
+                libcuda::cuStreamDestroy_v2(self.stream);
             }
             drop((self.recording.take(), self.staging.take()));
             if !self.pool.is_null() {
-                sys::cuMemPoolDestroy(self.pool);
+                libcuda::cuMemPoolDestroy(self.pool);
             }
             if !self.module.is_null() {
-                sys::cuModuleUnload(self.module);
+                libcuda::cuModuleUnload(self.module);
             }
-            sys::cuCtxSetCurrent(null_mut());
-            sys::cuDevicePrimaryCtxRelease_v2(self.card.0);
         }
     }
 }

@@ -10,6 +10,7 @@ use cudarc::driver::sys::{self, CUdeviceptr};
 use super::driver::check;
 use super::gpu::Gpu;
 use super::kernel::Argument;
+use super::libcuda;
 use crate::error::Result;
 
 /// A row-major matrix that owns its memory. It may be dropped while queued kernels still use it.
@@ -42,7 +43,7 @@ pub(crate) struct View<'a, T> {
 }
 
 impl<T: Pod> Matrix<T> {
-    /// Room for one call, with no values yet. It is taken and returned in stream order, at no wait.
+    /// Memory for one call, with no values yet. It is taken and returned in stream order, at no wait.
     pub fn scratch(gpu: &Rc<Gpu>, rows: usize, columns: usize) -> Result<Self> {
         let source = match (gpu.recording.borrow().is_some(), gpu.pool.is_null()) {
             (true, _) => Source::Workspace,
@@ -52,7 +53,7 @@ impl<T: Pod> Matrix<T> {
         Self::allocate(gpu, rows, columns, source)
     }
 
-    /// Room for the life of a network. It stays out of the pool, where it would count against the
+    /// Memory for the life of a network. It stays out of the pool, where it would count against the
     /// scratch memory that is kept between calls.
     pub fn lasting(gpu: &Rc<Gpu>, rows: usize, columns: usize) -> Result<Self> {
         Self::allocate(gpu, rows, columns, Source::Driver)
@@ -80,9 +81,9 @@ impl<T: Pod> Matrix<T> {
                     sys::CUresult::CUDA_SUCCESS
                 }
                 (Source::Pool, _) => {
-                    sys::cuMemAllocFromPoolAsync(&mut address, bytes, gpu.pool, gpu.stream)
+                    libcuda::cuMemAllocFromPoolAsync(&mut address, bytes, gpu.pool, gpu.stream)
                 }
-                _ => sys::cuMemAlloc_v2(&mut address, bytes),
+                _ => libcuda::cuMemAlloc_v2(&mut address, bytes),
             }
         };
         check(status, "allocating")?;
@@ -110,12 +111,12 @@ impl<T> Drop for Matrix<T> {
         match self.source {
             // SAFETY: the memory is ours, and is freed after the work that was queued on it.
             Source::Driver => unsafe {
-                sys::cuStreamSynchronize(self.gpu.stream);
-                sys::cuMemFree_v2(self.address);
+                libcuda::cuStreamSynchronize(self.gpu.stream);
+                libcuda::cuMemFree_v2(self.address);
             },
             // SAFETY: likewise.
             Source::Pool => unsafe {
-                sys::cuMemFreeAsync(self.address, self.gpu.stream);
+                libcuda::cuMemFreeAsync(self.address, self.gpu.stream);
             },
             Source::Workspace => {
                 if let Some(recording) = &mut *self.gpu.recording.borrow_mut() {
@@ -154,7 +155,7 @@ impl<'a, T: Pod> View<'a, T> {
         let bytes = self.rows * self.columns * size_of::<T>();
         // SAFETY: those bytes are ours, and the stream lives as long as `gpu`.
         check(
-            unsafe { sys::cuMemsetD8Async(self.address, 0, bytes, self.gpu.stream) },
+            unsafe { libcuda::cuMemsetD8Async(self.address, 0, bytes, self.gpu.stream) },
             "clearing memory",
         )
     }

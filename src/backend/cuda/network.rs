@@ -10,12 +10,13 @@ use super::encoder::CudaEncoder;
 use super::family::Family;
 use super::gpu::Gpu;
 use super::launch::encoder::HEAD_SIZES;
+use super::launch::gemm::Products;
 use super::memory::View;
 use crate::backend::{EncoderSpec, Keep, Network, Sentence, Tensor};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::runtime::Cancel;
 
-/// Tokens that go through the encoder together: enough to fill the largest GPU.
+/// The most tokens that go through the encoder together: enough to fill the largest GPU.
 const PIECE_TOKENS: usize = 16_384;
 
 /// As in `kernels/types.cuh`.
@@ -60,13 +61,10 @@ pub(crate) struct CudaNetwork {
 
 impl CudaNetwork {
     pub fn load(gpu: &Rc<Gpu>, family: Family, network: &Network) -> Result<Self> {
-        Ok(Self {
-            gpu: Rc::clone(gpu),
-            family,
-            encoder: CudaEncoder::load(gpu, family, network.spec, &network.weights)?,
-            spec: network.spec,
-            piece_tokens: PIECE_TOKENS.min(network.max_tokens),
-        })
+        let Network { spec, max_tokens, ref weights } = *network;
+        let encoder = CudaEncoder::load(gpu, family, spec, weights)?;
+        let piece_tokens = piece_tokens(&spec, encoder.products, gpu.l2_bytes).min(max_tokens);
+        Ok(Self { gpu: Rc::clone(gpu), family, encoder, spec, piece_tokens })
     }
 
     /// Gives `head` each piece of the batch in turn, with its states, which stay on the GPU.
@@ -91,6 +89,20 @@ impl CudaNetwork {
             Ok(())
         })?;
         Ok(Tensor::new(values.len() / self.spec.hidden, self.spec.hidden, values))
+    }
+}
+
+/// If a piece's activations stay in the L2 cache, one kernel's output reaches the next without a trip
+/// to memory. That is worth a smaller piece only if it still fills the GPU twice over, as on the L4.
+fn piece_tokens(spec: &EncoderSpec, products: Products, l2_bytes: usize) -> usize {
+    // Beside a token's state: its query, key, value and context, or else its intermediate layer.
+    let token_bytes = (spec.hidden + spec.intermediate.max(4 * spec.hidden)) * size_of::<f16>();
+    // The other quarter is for the weights.
+    let cached_tokens = l2_bytes * 3 / 4 / token_bytes;
+    let wave = products.wave_tokens(spec.hidden);
+    match cached_tokens / wave {
+        0 | 1 => PIECE_TOKENS,
+        waves => PIECE_TOKENS.min(waves * wave),
     }
 }
 

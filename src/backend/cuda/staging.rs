@@ -8,6 +8,7 @@ use std::ptr::{self, null_mut};
 use cudarc::driver::sys::{self, CUdeviceptr, CUstream};
 
 use super::driver::check;
+use super::libcuda;
 use crate::error::Result;
 
 /// Enough for the tables of a piece, or for a batch's scores. More goes a slot at a time.
@@ -36,7 +37,7 @@ impl Staging {
     ///
     /// # Safety
     ///
-    /// `to` must be room of ours for them.
+    /// `to` must be memory of ours that can hold them.
     pub unsafe fn upload(&mut self, bytes: &[u8], to: CUdeviceptr) -> Result<()> {
         const DOING: &str = "copying to the GPU";
         for (to, part) in (to..).step_by(SLOT_BYTES).zip(bytes.chunks(SLOT_BYTES)) {
@@ -44,10 +45,10 @@ impl Staging {
             let Slot { memory, read } = self.slots[0];
             // SAFETY: `part` fits the slot, which the GPU has done with once the event has passed.
             unsafe {
-                check(sys::cuEventSynchronize(read), DOING)?;
+                check(libcuda::cuEventSynchronize(read), DOING)?;
                 ptr::copy_nonoverlapping(part.as_ptr(), memory.cast(), part.len());
-                check(sys::cuMemcpyHtoDAsync_v2(to, memory, part.len(), self.stream), DOING)?;
-                check(sys::cuEventRecord(read, self.stream), DOING)?;
+                check(libcuda::cuMemcpyHtoDAsync_v2(to, memory, part.len(), self.stream), DOING)?;
+                check(libcuda::cuEventRecord(read, self.stream), DOING)?;
             }
         }
         Ok(())
@@ -63,9 +64,9 @@ impl Staging {
         for (from, part) in (from..).step_by(SLOT_BYTES).zip(bytes.chunks_mut(SLOT_BYTES)) {
             // SAFETY: `part` fits the slot. The stream puts this copy after any upload from it.
             unsafe {
-                let status = sys::cuMemcpyDtoHAsync_v2(memory, from, part.len(), self.stream);
+                let status = libcuda::cuMemcpyDtoHAsync_v2(memory, from, part.len(), self.stream);
                 check(status, "copying from the GPU")?;
-                check(sys::cuStreamSynchronize(self.stream), "running kernels")?;
+                check(libcuda::cuStreamSynchronize(self.stream), "running kernels")?;
                 ptr::copy_nonoverlapping(memory.cast(), part.as_mut_ptr(), part.len());
             }
         }
@@ -79,8 +80,8 @@ impl Slot {
         let untimed = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
         // SAFETY: the pointers are to live handles.
         unsafe {
-            check(sys::cuMemHostAlloc(&mut slot.memory, SLOT_BYTES, 0), "locking host memory")?;
-            check(sys::cuEventCreate(&mut slot.read, untimed), "creating an event")?;
+            check(libcuda::cuMemHostAlloc(&mut slot.memory, SLOT_BYTES, 0), "locking host memory")?;
+            check(libcuda::cuEventCreate(&mut slot.read, untimed), "creating an event")?;
         }
         Ok(slot)
     }
@@ -91,10 +92,10 @@ impl Drop for Slot {
         // SAFETY: each handle is ours, and no copy is in flight.
         unsafe {
             if !self.read.is_null() {
-                sys::cuEventDestroy_v2(self.read);
+                libcuda::cuEventDestroy_v2(self.read);
             }
             if !self.memory.is_null() {
-                sys::cuMemFreeHost(self.memory);
+                libcuda::cuMemFreeHost(self.memory);
             }
         }
     }

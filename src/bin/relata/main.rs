@@ -14,6 +14,7 @@ mod scoring;
 mod text;
 mod train;
 mod training_data;
+mod warnings;
 
 use std::io;
 use std::process::ExitCode;
@@ -52,6 +53,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    warnings::print_from_now_on();
     let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
     // As in `relata predict … | head`: the reader has what it wanted.
     if error

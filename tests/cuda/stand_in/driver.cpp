@@ -3,7 +3,42 @@
 
 #include <utility>
 
+namespace {
+
+struct Card {
+  long capability, multiprocessors, l2_megabytes;
+};
+
+const std::map<std::string, Card> CARDS = {
+    {"T4", {75, 40, 4}}, {"A100", {80, 108, 40}}, {"L4", {89, 58, 48}}, {"H100", {90, 132, 50}}};
+
+}  // namespace
+
 extern "C" {
+
+// Takes on the figures of a real card.
+void stand_in_play(const char* name) {
+  const std::lock_guard lock{driver_lock};
+  machine::require(CARDS.count(name), "the card is not T4, A100, L4 or H100");
+  const Card card = CARDS.at(name);
+  card_name = std::string("Emulated ") + name;
+  variables.at("capability") = card.capability;
+  variables.at("multiprocessors") = card.multiprocessors;
+  variables.at("l2_bytes") = card.l2_megabytes << 20;
+  variables.at("memory_limit") = 16L << 30;
+}
+
+// For a whole process: RELATA_STAND_IN_CARD=T4 plays a card, and RELATA_STAND_IN_SET=name=7 sets a
+// variable.
+static const bool configured = [] {
+  if (const char* card = std::getenv("RELATA_STAND_IN_CARD")) stand_in_play(card);
+  if (const char* setting = std::getenv("RELATA_STAND_IN_SET")) {
+    const char* sign = std::strchr(setting, '=');
+    machine::require(sign, "RELATA_STAND_IN_SET is not name=number");
+    variables.at({setting, sign}) = std::atol(sign + 1);
+  }
+  return true;
+}();
 
 // Sets a variable if `value` is given, and returns what it was.
 long stand_in_variable(const char* name, const long* value) {
@@ -46,7 +81,7 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   NEEDS_DEVICE(device);
-  std::snprintf(name, length, "Emulated GPU");
+  std::snprintf(name, length, "%s", card_name.c_str());
   return CUDA_SUCCESS;
 }
 
@@ -56,6 +91,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, variables.at("capability") / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, variables.at("capability") % 10},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, variables.at("multiprocessors")},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, variables.at("l2_bytes")},
       {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, variables.at("memory_pools")},
   };
   *value = known.at(attribute);
@@ -63,6 +99,12 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 // ---- Contexts -----------------------------------------------------------------------------------
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
+  NEEDS_DEVICE(device);
+  *flags = 0, *active = primary_users > 0;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   NEEDS_DEVICE(device);
@@ -78,7 +120,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return CUDA_SUCCESS;
 }
 
-// For a test's own context. cuda.h declares only a later version, which cudarc does not call.
+// For a test's own context. CUDA 13's cuda.h declares only a later version.
 CUresult cuCtxCreate_v2(CUcontext* context, unsigned, CUdevice device) {
   NEEDS_DEVICE(device);
   static std::deque<CUctx_st> contexts;
@@ -95,6 +137,14 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 CUresult cuCtxGetCurrent(CUcontext* context) {
   NEEDS_DRIVER;
   *context = current;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  NEEDS_DRIVER;
+  if (!current) return CUDA_ERROR_INVALID_CONTEXT;
+  if (current == &primary && primary_users == 0) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  *device = 0;
   return CUDA_SUCCESS;
 }
 

@@ -29,14 +29,14 @@ inline std::map<std::string, long> variables = {
     {"driver_version", CUDA_VERSION},
     {"capability", 90},
     {"multiprocessors", 16},  // few, so that small batches reach the large tiles
+    {"l2_bytes", 50L << 20},
     {"memory_pools", 1},
     {"memory_limit", 2L << 30},
     {"skipped_kernel", -1},  // by its place in alphabetical order
     {"launches_before_fault", -1},
-    // The counts that they can read.
-    {"kernels", 0},
-    {"first_training_kernel", 0},
-    {"last_training_kernel", 0},
+    {"dry_run", 0},  // kernels are counted and not run, so that a run may be of any size
+    // The counts that they can read. Each kernel also has "NAME.launches", "NAME.threads" and
+    // "NAME.shared_bytes".
     {"memory_used", 0},
     {"refused_allocations", 0},
     {"live_objects", 0},
@@ -54,6 +54,15 @@ inline CUctx_st primary;
 inline int primary_users;
 inline CUresult sticky_error = CUDA_SUCCESS;
 inline thread_local CUcontext current;
+
+inline std::string card_name = "Emulated GPU";
+
+// The most shared memory that a block can opt in to.
+inline size_t shared_bytes_limit() {
+  const std::map<long, size_t> kilobytes = {{75, 64}, {80, 163}, {87, 163}, {90, 227}, {100, 227}};
+  const auto listed = kilobytes.find(variables.at("capability"));
+  return 1024 * (listed == kilobytes.end() ? 99 : listed->second);
+}
 
 inline bool is_hopper() { return variables.at("capability") == 90; }
 

@@ -1,5 +1,6 @@
 // Modules, launches and graphs.
 #include "driver.h"
+#include "image.h"
 #include "ptx_sm90.h"
 // After the headers that take the place of the kernels' own.
 #include "module.cu"
@@ -10,6 +11,7 @@ struct CUfunc_st {
 };
 
 struct CUmod_st {
+  std::set<std::string> kernels;
   std::map<std::string, CUfunc_st> functions;
 };
 
@@ -25,14 +27,13 @@ struct CUgraphExec_st : CUgraph_st {};
 
 namespace {
 
-const long kernel_count = variables.at("kernels") = machine::kernels.size();
-
-long kernels_before(const char* name) {
-  return std::distance(machine::kernels.begin(), machine::kernels.lower_bound(name));
-}
-
-const long first_training = variables.at("first_training_kernel") = kernels_before("train_");
-const long last_training = variables.at("last_training_kernel") = kernels_before("train_~") - 1;
+const bool listed = [] {
+  for (const auto& [name, kernel] : machine::kernels) {
+    variables[name + ".launches"] = variables[name + ".shared_bytes"] = 0;
+    variables[name + ".threads"] = kernel.threads;
+  }
+  return true;
+}();
 
 // What the launch will do, with its arguments as they are now. Empty if it is invalid.
 std::function<void()> prepare(const CUDA_KERNEL_NODE_PARAMS& launch) {
@@ -51,9 +52,13 @@ std::function<void()> prepare(const CUDA_KERNEL_NODE_PARAMS& launch) {
     return nullptr;
   const bool skipped =
       std::distance(machine::kernels.begin(), entry) == variables.at("skipped_kernel");
+  const bool runs = !skipped && !variables.at("dry_run");
+  variables.at(entry->first + ".shared_bytes") = shape.shared_bytes;
   return [=, bound = kernel.bind(launch.kernelParams)] {
+    ++variables.at(entry->first + ".launches");
+    machine::blocking_copies = variables.at("capability") < 80;
     if (variables.at("launches_before_fault")-- == 0) sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
-    if (!skipped && sticky_error == CUDA_SUCCESS) machine::run_grid(bound, shape);
+    if (runs && sticky_error == CUDA_SUCCESS) machine::run_grid(bound, shape);
   };
 }
 
@@ -61,13 +66,21 @@ std::function<void()> prepare(const CUDA_KERNEL_NODE_PARAMS& launch) {
 
 extern "C" {
 
-CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+// By its place in alphabetical order. Null past the last.
+const char* stand_in_kernel(size_t place) {
+  if (place >= machine::kernels.size()) return nullptr;
+  return std::next(machine::kernels.begin(), place)->first.c_str();
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* bytes) {
   NEEDS_CONTEXT;
-  constexpr u32 FATBIN_MAGIC = 0xBA55ED50;
-  const bool aligned = reinterpret_cast<uintptr_t>(image) % 8 == 0;
-  if (!aligned || *static_cast<const u32*>(image) != FATBIN_MAGIC) return CUDA_ERROR_INVALID_IMAGE;
-  const auto status = CUresult(variables.at("module_status"));
-  return status == CUDA_SUCCESS ? create(module) : status;
+  const Image image(static_cast<const char*>(bytes));
+  if (image.capability == 0) return CUDA_ERROR_INVALID_IMAGE;
+  if (!image.runs_on(variables.at("capability"))) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (const auto status = CUresult(variables.at("module_status"))) return status;
+  create(module);
+  (*module)->kernels = image.kernels;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuModuleUnload(CUmodule module) {
@@ -77,9 +90,7 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   NEEDS_CONTEXT;
-  const auto kernel = machine::kernels.find(name);
-  if (kernel == machine::kernels.end() || (kernel->second.cluster > 0 && !is_hopper()))
-    return CUDA_ERROR_NOT_FOUND;
+  if (!module->kernels.count(name)) return CUDA_ERROR_NOT_FOUND;
   *function = &module->functions.try_emplace(name, CUfunc_st{name}).first->second;
   return CUDA_SUCCESS;
 }
@@ -87,8 +98,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   NEEDS_CONTEXT;
   if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return CUDA_ERROR_INVALID_VALUE;
-  const size_t most = is_hopper() ? machine::MAX_SHARED_BYTES : 99 * 1024;  // sm_86 has the least
-  if (size_t(value) > most) return CUDA_ERROR_INVALID_VALUE;
+  if (size_t(value) > shared_bytes_limit()) return CUDA_ERROR_INVALID_VALUE;
   function->shared_limit = value;
   return CUDA_SUCCESS;
 }

@@ -107,6 +107,7 @@ inline Block blocks[MAX_CLUSTER];
 inline Meeting cluster_meeting;
 inline std::deque<std::function<void()>> tensor_loads;  // they land only when all warps sleep
 inline u64 blocks_started;
+inline bool blocking_copies;  // as on Turing, where a copy to shared memory lands at once
 
 inline Thread* running;
 inline Warp* warp;

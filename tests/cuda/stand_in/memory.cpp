@@ -23,7 +23,10 @@ CUresult copy(void* to, const void* from, size_t bytes, CUstream stream, bool up
   machine::require(lies_in(page_locked, address(up ? from : to), bytes),
                    "a copy with pageable memory, which may wait for the stream");
   ++variables.at(up ? "uploads" : "downloads");
-  stream->queue.push_back([=] { std::memcpy(to, from, bytes); });
+  // No kernel has written what a dry run downloads, and a NaN would be reported as an overflow.
+  const bool zeros = !up && variables.at("dry_run");
+  stream->queue.push_back(
+      [=] { zeros ? std::memset(to, 0, bytes) : std::memcpy(to, from, bytes); });
   return CUDA_SUCCESS;
 }
 
@@ -33,7 +36,7 @@ CUresult allocate(CUdeviceptr* address, size_t bytes) {
     ++variables.at("refused_allocations");
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
-  const auto allocation = std::make_shared<Allocation>(bytes);
+  const auto allocation = std::make_shared<Allocation>(bytes, variables.at("dry_run"));
   // What a skipped kernel leaves unwritten may be read as an index, and a NaN would fault.
   if (variables.at("skipped_kernel") >= 0) std::memset(allocation->begin(), 0, bytes);
   *address = reinterpret_cast<CUdeviceptr>(allocation->begin());

@@ -115,9 +115,12 @@ inline void meet_block() { attend(block->meetings[0], launch.threads / 32); }
 }  // namespace machine
 
 #define DEVICE inline
+#define RELATA_TURING 0
 #define __grid_constant__
 
 #define KERNEL(NAME, THREADS, ...) HOPPER_KERNEL(NAME, THREADS, 0, __VA_ARGS__)
+
+#define BOUNDED_KERNEL(NAME, THREADS, BLOCKS, ...) KERNEL(NAME, THREADS, __VA_ARGS__)
 
 #define HOPPER_KERNEL(NAME, THREADS, CLUSTER, ...)                                   \
   static void NAME(__VA_ARGS__);                                                     \
@@ -184,6 +187,10 @@ inline f16x8 load_shared(u32 from) { return machine::shared<f16x8>(from); }
 inline void copy_async(u32 to, const void* from, bool valid) {
   machine::require(reinterpret_cast<uintptr_t>(from) % 16 == 0, "cp.async: misaligned");
   f16x8& target = machine::shared<f16x8>(to);
+  if (machine::blocking_copies) {
+    target = valid ? *static_cast<const f16x8*>(from) : f16x8{};
+    return;
+  }
   std::memset(&target, machine::POISON, sizeof target);
   machine::Thread& self = *machine::running;
   self.copies.push_back({&target, valid ? from : nullptr, self.open_group});

@@ -83,7 +83,7 @@ pub unsafe fn attention(
 pub unsafe fn gather_rows(x: View<f16>, rows: View<u32>) -> Result<Matrix<f16>> {
     let (kernel, count) = (plain(c"gather_rows"), rows.rows);
     let out = Matrix::scratch(x.gpu, count, x.columns)?;
-    // SAFETY: `out` has room for them all, and the caller vouches for the rows.
+    // SAFETY: `out` holds them all, and the caller vouches for the rows.
     unsafe { launch!(x.gpu, kernel, warp_each(count), x, rows, &out, count, x.columns) }?;
     Ok(out)
 }

@@ -1,4 +1,4 @@
-//! The encoder's matrix products, in both families.
+//! The encoder's matrix products, in every family.
 
 use std::ffi::CStr;
 
@@ -9,6 +9,7 @@ use super::Dense;
 use crate::backend::cuda::driver::check;
 use crate::backend::cuda::family::Family;
 use crate::backend::cuda::kernel::Kernel;
+use crate::backend::cuda::libcuda;
 use crate::backend::cuda::memory::View;
 use crate::error::Result;
 
@@ -22,7 +23,7 @@ pub enum Epilogue {
 }
 
 /// One `Shape` of `kernels/gemm_sm80.cu` or `kernels/gemm_sm90.cu`.
-pub struct Tile {
+struct Tile {
     tokens: usize,
     features: usize,
     depth: usize,
@@ -44,8 +45,8 @@ const PORTABLE: [Tile; 3] = [
     Tile {
         tokens: 128,
         features: 128,
-        depth: 64,
-        stages: 3,
+        depth: 32,
+        stages: 5,
         copies: None,
         names: [c"gemm_large_bias", c"gemm_large_gelu", c"gemm_large_residual"],
     },
@@ -64,6 +65,24 @@ const PORTABLE: [Tile; 3] = [
         stages: 6,
         copies: None,
         names: [c"gemm_small_bias", c"gemm_small_gelu", c"gemm_small_residual"],
+    },
+];
+
+const TURING: [Tile; 3] = [
+    Tile {
+        stages: 2,
+        names: [c"turing_large_bias", c"turing_large_gelu", c"turing_large_residual"],
+        ..PORTABLE[0]
+    },
+    Tile {
+        stages: 2,
+        names: [c"turing_medium_bias", c"turing_medium_gelu", c"turing_medium_residual"],
+        ..PORTABLE[1]
+    },
+    Tile {
+        stages: 2,
+        names: [c"turing_small_bias", c"turing_small_gelu", c"turing_small_residual"],
+        ..PORTABLE[2]
     },
 ];
 
@@ -96,34 +115,56 @@ const HOPPER: [Tile; 3] = [
 
 /// One row of the 128-byte swizzle.
 const BOX_COLUMNS: usize = 64;
-/// What a Hopper kernel may skip to align its stages, and room for its barriers.
+/// What a Hopper kernel may skip to align its stages, and space for its barriers.
 const SPARE_SHARED_BYTES: usize = 1024 + 256;
 
 /// The shapes that products choose from, all of which give the same bits.
 #[derive(Clone, Copy)]
 pub struct Products {
     /// Largest first.
-    pub tiles: &'static [Tile],
-    pub multiprocessors: usize,
+    tiles: &'static [Tile],
+    multiprocessors: usize,
+    /// Taken wherever it divides the problem.
+    forced: Option<&'static Tile>,
 }
 
 impl Products {
     pub fn new(family: Family, multiprocessors: usize) -> Self {
         let tiles = match family {
+            Family::Turing => &TURING,
             Family::Portable => &PORTABLE,
             Family::Hopper => &HOPPER,
         };
-        Self { tiles, multiprocessors }
+        Self { tiles, multiprocessors, forced: None }
+    }
+
+    /// For the known-answer check: each tile in turn, smallest first, as if on a GPU so small that
+    /// each block of a Hopper kernel takes several tiles.
+    pub fn each_tile(self) -> impl Iterator<Item = Self> {
+        self.tiles.iter().rev().map(move |tile| Self {
+            multiprocessors: 2,
+            forced: Some(tile),
+            ..self
+        })
+    }
+
+    /// The tokens whose largest tiles make one wave of blocks, in a product with `features` outputs.
+    pub fn wave_tokens(self, features: usize) -> usize {
+        let tile = &self.tiles[0];
+        let blocks = self.multiprocessors * if tile.copies.is_some() { 1 } else { 2 };
+        (blocks / features.div_ceil(tile.features)).max(1) * tile.tokens
     }
 
     /// The first that divides the problem and busies half the GPU, or else the last that divides it.
     fn choose(self, [m, n, k]: [usize; 3]) -> &'static Tile {
-        let mut fitting =
-            self.tiles.iter().filter(|tile| n % tile.features == 0 && k % tile.depth == 0);
+        let divides = |tile: &&Tile| n % tile.features == 0 && k % tile.depth == 0;
+        let mut fitting = self.tiles.iter().filter(divides);
         let busies = |tile: &&Tile| {
             2 * (n / tile.features) * m.div_ceil(tile.tokens) >= self.multiprocessors
         };
-        let tile = fitting.clone().find(busies).or_else(|| fitting.next_back());
+        let tile = (self.forced.filter(divides))
+            .or_else(|| fitting.clone().find(busies))
+            .or_else(|| fitting.next_back());
         tile.expect("widths are multiples of 64")
     }
 
@@ -167,7 +208,7 @@ fn tensor_map(matrix: View<f16>, box_rows: usize) -> Result<CUtensorMap> {
     let (box_sizes, steps) = ([BOX_COLUMNS as u32, box_rows as u32], [1, 1]);
     // SAFETY: the arrays have the lengths that two dimensions need, and the matrix is not read.
     let status = unsafe {
-        sys::cuTensorMapEncodeTiled(
+        libcuda::cuTensorMapEncodeTiled(
             &mut map,
             sys::CUtensorMapDataType::CU_TENSOR_MAP_DATA_TYPE_FLOAT16,
             2,

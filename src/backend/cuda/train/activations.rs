@@ -16,45 +16,53 @@ pub(super) struct Activations {
     pub rows: usize,
     pub columns: usize,
     /// Absent from an operand.
-    wide: Option<Matrix<f32>>,
-    /// Made when a product first needs it, unless the kernel that made `wide` wrote both.
-    narrow: OnceCell<Matrix<bf16>>,
+    in_f32: Option<Matrix<f32>>,
+    /// Made when a product first needs it, unless the kernel that made `in_f32` wrote both.
+    in_bf16: OnceCell<Matrix<bf16>>,
 }
 
 impl Activations {
     /// In f32, with no values yet.
     pub fn new(gpu: &Rc<Gpu>, rows: usize, columns: usize) -> Result<Self> {
-        let wide = Some(Matrix::scratch(gpu, rows, padded(columns))?);
-        Ok(Self { rows, columns, wide, narrow: OnceCell::new() })
+        let in_f32 = Some(Matrix::scratch(gpu, rows, padded(columns))?);
+        Ok(Self { rows, columns, in_f32, in_bf16: OnceCell::new() })
     }
 
-    pub fn operand(narrow: Matrix<bf16>) -> Self {
-        let [rows, columns] = narrow.all().shape();
-        Self { rows, columns, wide: None, narrow: narrow.into() }
+    pub fn zeros(gpu: &Rc<Gpu>, rows: usize, columns: usize) -> Result<Self> {
+        let zeros = Self::new(gpu, rows, columns)?;
+        zeros.as_f32().clear()?;
+        Ok(zeros)
     }
 
-    /// `narrow` holds the same numbers.
-    pub fn with_narrow(self, narrow: Matrix<bf16>) -> Self {
-        Self { narrow: narrow.into(), ..self }
+    /// In bf16 alone, which is all that a product or attention reads.
+    pub fn operand(in_bf16: Matrix<bf16>) -> Self {
+        let [rows, columns] = in_bf16.all().shape();
+        Self { rows, columns, in_f32: None, in_bf16: in_bf16.into() }
     }
 
-    pub fn wide(&self) -> View<'_, f32> {
-        self.wide.as_ref().expect("only products and attention take operands").all()
+    /// `in_bf16` holds the same numbers.
+    pub fn with_bf16(self, in_bf16: Matrix<bf16>) -> Self {
+        Self { in_bf16: in_bf16.into(), ..self }
     }
 
-    pub fn wide_mut(&mut self) -> View<'_, f32> {
-        self.narrow.take();
-        self.wide()
+    pub fn as_f32(&self) -> View<'_, f32> {
+        self.in_f32.as_ref().expect("only products and attention take operands").all()
     }
 
-    pub fn narrow(&self) -> Result<View<'_, bf16>> {
-        if let Some(narrow) = self.narrow.get() {
-            return Ok(narrow.all());
+    /// For writing, so the bf16 copy is dropped.
+    pub fn as_f32_mut(&mut self) -> View<'_, f32> {
+        self.in_bf16.take();
+        self.as_f32()
+    }
+
+    pub fn as_bf16(&self) -> Result<View<'_, bf16>> {
+        if let Some(in_bf16) = self.in_bf16.get() {
+            return Ok(in_bf16.all());
         }
-        let wide = self.wide();
-        let narrow = Matrix::scratch(wide.gpu, wide.rows, wide.columns)?;
-        elementwise::narrow(wide, narrow.all())?;
-        Ok(self.narrow.get_or_init(|| narrow).all())
+        let in_f32 = self.as_f32();
+        let in_bf16 = Matrix::scratch(in_f32.gpu, in_f32.rows, in_f32.columns)?;
+        elementwise::to_bf16(in_f32, in_bf16.all())?;
+        Ok(self.in_bf16.get_or_init(|| in_bf16).all())
     }
 }
 

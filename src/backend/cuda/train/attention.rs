@@ -2,10 +2,11 @@
 
 use super::activations::Activations;
 use super::launch::attention::{self as launch, Problem, Projections};
-use super::launch::product::Finish;
-use super::ops::{CudaOps, Dense};
+use super::launch::product::Epilogue;
+use super::launch::rows::scatter;
+use super::linear::{CudaOps, Dense};
 use crate::backend::cuda::memory::Matrix;
-use crate::backend::{Layer, Linear, Ops, SelfAttention};
+use crate::backend::{Layer, Linear, SelfAttention};
 use crate::error::Result;
 
 type Block<'a> = SelfAttention<'a, Activations>;
@@ -17,12 +18,12 @@ pub(super) struct Heads {
 
 impl Heads {
     pub fn forward(ops: &CudaOps, block: &Block) -> Result<(Activations, Self)> {
-        let (inputs, attending) = (room(ops, block)?, block.attending());
-        let (own, joined) = layers(ops, block);
-        if let Some((layer, queries)) = own.zip(inputs.queries.as_ref()) {
-            ops.forward(&layer, attending, Finish::narrow(queries.all()))?;
+        let (inputs, attending) = (allocate_projections(ops, block)?, block.attending());
+        let (query_layer, joined) = layers(ops, block);
+        if let Some((layer, queries)) = query_layer.zip(inputs.queries.as_ref()) {
+            ops.forward(&layer, attending, Epilogue::to_bf16(queries.all()))?;
         }
-        ops.forward(&joined, block.input, Finish::narrow(inputs.joined.all()))?;
+        ops.forward(&joined, block.input, Epilogue::to_bf16(inputs.joined.all()))?;
 
         let heads =
             Self { inputs, statistics: Matrix::scratch(&ops.gpu, attending.rows, block.heads)? };
@@ -32,7 +33,7 @@ impl Heads {
         Ok((context, heads))
     }
 
-    /// As [`Ops::attention_backward`].
+    /// As [`Ops::attention_backward`](crate::backend::Ops::attention_backward).
     pub fn backward(
         self,
         ops: &CudaOps,
@@ -41,22 +42,30 @@ impl Heads {
         gradient: &Activations,
         mut sum: Activations,
     ) -> Result<Activations> {
-        let (slopes, (own, joined)) = (room(ops, block)?, layers(ops, block));
-        launch::backward(&self.problem(block, context)?, gradient.narrow()?, &slopes)?;
-        if let (Some(layer), Some(queries), Some((rows, kept))) = (own, &slopes.queries, block.kept)
+        let (gradients, (query_layer, joined)) =
+            (allocate_projections(ops, block)?, layers(ops, block));
+        launch::backward(&self.problem(block, context)?, gradient.as_bf16()?, &gradients)?;
+        if let (Some(layer), Some(queries), Some((rows, kept))) =
+            (query_layer, &gradients.queries, block.kept)
         {
-            ops.backward(&layer, kept, queries.all(), Finish::adding(sum.wide_mut()))?;
-            let kept = std::mem::replace(&mut sum, ops.zeros_like(block.input)?);
-            ops.add_scattered(&mut sum, rows, &[1.0], &kept)?;
+            ops.backward(&layer, kept, queries.all(), Epilogue::adding(sum.as_f32_mut()))?;
+            let zeros = Activations::zeros(&ops.gpu, block.input.rows, block.input.columns)?;
+            let kept = std::mem::replace(&mut sum, zeros);
+            scatter(sum.as_f32_mut(), rows, &[1.0], kept.as_f32())?;
         }
-        ops.backward(&joined, block.input, slopes.joined.all(), Finish::adding(sum.wide_mut()))?;
+        ops.backward(
+            &joined,
+            block.input,
+            gradients.joined.all(),
+            Epilogue::adding(sum.as_f32_mut()),
+        )?;
         Ok(sum)
     }
 
     fn problem<'a>(&'a self, block: &Block<'a>, context: &'a Activations) -> Result<Problem<'a>> {
         Ok(Problem {
             inputs: &self.inputs,
-            context: context.narrow()?,
+            context: context.as_bf16()?,
             statistics: self.statistics.all(),
             extents: block.extents,
             dropout: block.dropout,
@@ -74,7 +83,7 @@ fn layers(ops: &CudaOps, block: &Block) -> (Option<Dense>, Dense) {
     }
 }
 
-fn room(ops: &CudaOps, block: &Block) -> Result<Projections> {
+fn allocate_projections(ops: &CudaOps, block: &Block) -> Result<Projections> {
     let Activations { rows, columns, .. } = *block.input;
     let queries = block.kept.map(|(_, kept)| Matrix::scratch(&ops.gpu, kept.rows, columns));
     let parts = if queries.is_some() { 2 } else { 3 };

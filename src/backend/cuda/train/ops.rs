@@ -1,70 +1,13 @@
 //! Training's operations on a GPU. Only those that give numbers to the host wait for it.
 
-use std::rc::Rc;
-
-use half::bf16;
-
 use super::activations::{Activations, download, upload};
 use super::attention::Heads;
-use super::launch::product::{Finish, Products};
+use super::launch::product::Epilogue;
 use super::launch::{elementwise, norm, rows};
-use super::parameters::{Parameters, Place};
-use crate::backend::cuda::gpu::Gpu;
-use crate::backend::cuda::memory::{Matrix, View};
+use super::linear::CudaOps;
+use crate::backend::cuda::memory::Matrix;
 use crate::backend::{AdamStep, Affine, Dropout, Id, Norm, Ops, Role, SelfAttention, Tensor};
 use crate::error::Result;
-
-pub(super) struct CudaOps {
-    pub gpu: Rc<Gpu>,
-    products: Products,
-    parameters: Parameters,
-}
-
-/// One linear layer, or several that share an input.
-pub(super) struct Dense {
-    weight: Place,
-    bias: Option<Place>,
-}
-
-impl CudaOps {
-    pub fn new(gpu: &Rc<Gpu>, multiprocessors: usize, weights: &[&Tensor]) -> Result<Self> {
-        let parameters = Parameters::new(gpu, weights)?;
-        Ok(Self { gpu: Rc::clone(gpu), products: Products { multiprocessors }, parameters })
-    }
-
-    pub fn dense(&self, layers: &[Affine]) -> Dense {
-        let biases: Option<Vec<_>> = layers.iter().map(|layer| layer.bias).collect();
-        Dense {
-            weight: self.parameters.joined(layers.iter().map(|layer| layer.weight)),
-            bias: biases.map(|biases| self.parameters.joined(biases)),
-        }
-    }
-
-    pub fn outputs(&self, layer: &Dense) -> usize {
-        self.parameters.operand(&layer.weight).rows
-    }
-
-    /// `finish(layer(x))`.
-    pub fn forward(&self, layer: &Dense, x: &Activations, finish: Finish) -> Result<()> {
-        let bias = layer.bias.as_ref().map(|bias| self.parameters.view(Role::Value, bias));
-        let weight = self.parameters.operand(&layer.weight);
-        self.products.forward(x.narrow()?, weight, Finish { bias, ..finish })
-    }
-
-    /// Adds to the layer's gradients, and takes that of `x` through `finish`.
-    pub fn backward(
-        &self,
-        layer: &Dense,
-        x: &Activations,
-        gradient: View<bf16>,
-        finish: Finish,
-    ) -> Result<()> {
-        let sum = |place| self.parameters.view(Role::Gradient, place);
-        let (weight, bias) = (sum(&layer.weight), layer.bias.as_ref().map(sum));
-        self.products.to_weight(gradient, x.narrow()?, weight, bias)?;
-        self.products.to_input(gradient, self.parameters.operand(&layer.weight), finish)
-    }
-}
 
 impl Ops for CudaOps {
     type Matrix = Activations;
@@ -91,18 +34,16 @@ impl Ops for CudaOps {
 
     fn upload(&self, tensor: Tensor) -> Result<Activations> {
         let out = Activations::new(&self.gpu, tensor.rows, tensor.columns)?;
-        upload(&tensor, out.wide())?;
+        upload(&tensor, out.as_f32())?;
         Ok(out)
     }
 
     fn download(&self, matrix: &Activations) -> Result<Tensor> {
-        download(matrix.wide(), matrix.columns)
+        download(matrix.as_f32(), matrix.columns)
     }
 
     fn zeros(&self, rows: usize, columns: usize) -> Result<Activations> {
-        let out = Activations::new(&self.gpu, rows, columns)?;
-        out.wide().clear()?;
-        Ok(out)
+        Activations::zeros(&self.gpu, rows, columns)
     }
 
     fn zeros_like(&self, matrix: &Activations) -> Result<Activations> {
@@ -112,7 +53,7 @@ impl Ops for CudaOps {
     fn gather(&self, table: &Activations, rows: &[usize], scales: &[f32]) -> Result<Activations> {
         let together = scales.len();
         let out = Activations::new(&self.gpu, rows.len() / together, together * table.columns)?;
-        rows::gather(table.wide(), rows, scales, out.wide(), false)?;
+        rows::gather(table.as_f32(), rows, scales, out.as_f32(), false)?;
         Ok(out)
     }
 
@@ -123,11 +64,11 @@ impl Ops for CudaOps {
         scales: &[f32],
         parts: &Activations,
     ) -> Result<()> {
-        rows::scatter(table.wide_mut(), rows, scales, parts.wide())
+        rows::scatter(table.as_f32_mut(), rows, scales, parts.as_f32())
     }
 
     fn look_up(&self, table: Id, rows: &[usize], sum: &mut Activations) -> Result<()> {
-        rows::gather(self.parameters.one(Role::Value, table), rows, &[1.0], sum.wide_mut(), true)
+        rows::gather(self.parameters.one(Role::Value, table), rows, &[1.0], sum.as_f32_mut(), true)
     }
 
     fn look_up_backward(
@@ -139,27 +80,27 @@ impl Ops for CudaOps {
         let table = self.parameters.one(Role::Gradient, table);
         // Scattering adds a row's parts one after another, and a token type has every token.
         match rows.iter().all(|&row| row == 0) {
-            true => rows::add_column_sums(table.slice(0..1), gradient.wide()),
-            false => rows::scatter(table, rows, &[1.0], gradient.wide()),
+            true => rows::add_column_sums(table.slice(0..1), gradient.as_f32()),
+            false => rows::scatter(table, rows, &[1.0], gradient.as_f32()),
         }
     }
 
     fn tanh(&self, x: &mut Activations) -> Result<()> {
-        elementwise::tanh(x.wide_mut())
+        elementwise::tanh(x.as_f32_mut())
     }
 
     fn tanh_backward(&self, gradient: &mut Activations, output: &Activations) -> Result<()> {
-        elementwise::tanh_backward(gradient.wide_mut(), output.wide())
+        elementwise::tanh_backward(gradient.as_f32_mut(), output.as_f32())
     }
 
     fn dropout(&self, x: &mut Activations, dropout: Dropout) -> Result<()> {
-        elementwise::dropout(x.wide_mut(), dropout)
+        elementwise::dropout(x.as_f32_mut(), dropout)
     }
 
     fn linear(&self, layer: Affine, x: &Activations) -> Result<Activations> {
         let layer = &self.dense(&[layer]);
         let out = Activations::new(&self.gpu, x.rows, self.outputs(layer))?;
-        self.forward(layer, x, Finish::wide(out.wide()))?;
+        self.forward(layer, x, Epilogue::to_f32(out.as_f32()))?;
         Ok(out)
     }
 
@@ -170,15 +111,21 @@ impl Ops for CudaOps {
         gradient: &Activations,
         sum: &mut Activations,
     ) -> Result<()> {
-        self.backward(&self.dense(&[layer]), x, gradient.narrow()?, Finish::adding(sum.wide_mut()))
+        self.backward(
+            &self.dense(&[layer]),
+            x,
+            gradient.as_bf16()?,
+            Epilogue::adding(sum.as_f32_mut()),
+        )
     }
 
     fn expand(&self, layer: Affine, x: &Activations) -> Result<[Activations; 2]> {
         let layer = &self.dense(&[layer]);
-        let room = || Matrix::scratch(&self.gpu, x.rows, self.outputs(layer));
-        let (expanded, activated) = (room()?, room()?);
-        let finish = Finish { activated: Some(activated.all()), ..Finish::narrow(expanded.all()) };
-        self.forward(layer, x, finish)?;
+        let allocate = || Matrix::scratch(&self.gpu, x.rows, self.outputs(layer));
+        let (expanded, activated) = (allocate()?, allocate()?);
+        let epilogue =
+            Epilogue { activated: Some(activated.all()), ..Epilogue::to_bf16(expanded.all()) };
+        self.forward(layer, x, epilogue)?;
         Ok([expanded, activated].map(Activations::operand))
     }
 
@@ -190,11 +137,11 @@ impl Ops for CudaOps {
         residual: &Activations,
     ) -> Result<Activations> {
         let out = Activations::new(&self.gpu, residual.rows, residual.columns)?;
-        let (dropout, addend) = (Some(dropout), Some(residual.wide()));
+        let (dropout, addend) = (Some(dropout), Some(residual.as_f32()));
         self.forward(
             &self.dense(&[layer]),
             x,
-            Finish { dropout, addend, ..Finish::wide(out.wide()) },
+            Epilogue { dropout, addend, ..Epilogue::to_f32(out.as_f32()) },
         )?;
         Ok(out)
     }
@@ -207,9 +154,9 @@ impl Ops for CudaOps {
         gelu_input: Option<&Activations>,
     ) -> Result<Activations> {
         let out = Matrix::scratch(&self.gpu, x.rows, x.columns)?;
-        let gelu_input = gelu_input.map(Activations::narrow).transpose()?;
-        let finish = Finish { gelu_input, ..Finish::narrow(out.all()) };
-        self.backward(&self.dense(&[layer]), x, gradient.narrow()?, finish)?;
+        let gelu_input = gelu_input.map(Activations::as_bf16).transpose()?;
+        let epilogue = Epilogue { gelu_input, ..Epilogue::to_bf16(out.all()) };
+        self.backward(&self.dense(&[layer]), x, gradient.as_bf16()?, epilogue)?;
         Ok(Activations::operand(out))
     }
 
@@ -217,8 +164,8 @@ impl Ops for CudaOps {
         let values =
             self.parameters.view(Role::Value, &self.parameters.joined([norm.gain, norm.bias]));
         let out = Activations::new(&self.gpu, x.rows, x.columns)?;
-        let narrow = norm::forward(x.wide(), values, epsilon, out.wide())?;
-        Ok(out.with_narrow(narrow))
+        let in_bf16 = norm::forward(x.as_f32(), values, epsilon, out.as_f32())?;
+        Ok(out.with_bf16(in_bf16))
     }
 
     fn norm_backward(
@@ -231,7 +178,7 @@ impl Ops for CudaOps {
     ) -> Result<Activations> {
         let place = &self.parameters.joined([norm.gain, norm.bias]);
         let norm = [Role::Value, Role::Gradient].map(|role| self.parameters.view(role, place));
-        norm::backward(x.wide(), norm, epsilon, gradient.wide_mut(), dropout)
+        norm::backward(x.as_f32(), norm, epsilon, gradient.as_f32_mut(), dropout)
             .map(Activations::operand)
     }
 

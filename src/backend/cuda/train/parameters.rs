@@ -11,14 +11,14 @@ use bytemuck::Pod;
 use half::bf16;
 
 use super::activations::{download, upload};
-use super::launch::{GRAIN, elementwise, optimiser, padded};
+use super::launch::{ROW_MULTIPLE, elementwise, optimiser, padded};
 use crate::backend::cuda::gpu::Gpu;
 use crate::backend::cuda::memory::{Matrix, View};
 use crate::backend::{AdamStep, Id, Role, Tensor};
 use crate::error::Result;
 
 pub(super) struct Parameters {
-    /// By [`Role`], in rows of [`GRAIN`].
+    /// By [`Role`], in rows of [`ROW_MULTIPLE`].
     roles: [Matrix<f32>; 4],
     /// The values, as products take them.
     operands: Matrix<bf16>,
@@ -50,17 +50,18 @@ impl Parameters {
         let (mut places, mut end) = (vec![Place::default(); tensors.len()], 0);
         for &id in &order {
             let &Tensor { rows, columns, .. } = tensors[id];
-            let grains = end..end + rows * padded(columns) / GRAIN;
+            let grains = end..end + rows * padded(columns) / ROW_MULTIPLE;
             end = grains.end;
             places[id] = Place { grains, columns, is_vector: rows == 1 };
         }
         let zeros = || -> Result<_> {
-            let role = Matrix::lasting(gpu, end, GRAIN)?;
+            let role = Matrix::lasting(gpu, end, ROW_MULTIPLE)?;
             role.all().clear()?;
             Ok(role)
         };
         let roles = [zeros()?, zeros()?, zeros()?, zeros()?];
-        let parameters = Self { roles, operands: Matrix::lasting(gpu, end, GRAIN)?, places, order };
+        let parameters =
+            Self { roles, operands: Matrix::lasting(gpu, end, ROW_MULTIPLE)?, places, order };
         for (id, tensor) in tensors.iter().enumerate() {
             parameters.write(Role::Value, id, tensor)?;
         }
@@ -70,7 +71,7 @@ impl Parameters {
     /// Neighbours as one: matrices one above another, or vectors side by side.
     pub fn joined(&self, ids: impl IntoIterator<Item = Id>) -> Place {
         let join = |first: Place, next: Place| {
-            assert_eq!((first.grains.end, first.columns % GRAIN), (next.grains.start, 0));
+            assert_eq!((first.grains.end, first.columns % ROW_MULTIPLE), (next.grains.start, 0));
             let columns = first.columns + if first.is_vector { next.columns } else { 0 };
             Place { grains: first.grains.start..next.grains.end, columns, ..first }
         };
@@ -96,7 +97,7 @@ impl Parameters {
     pub fn write(&self, role: Role, id: Id, tensor: &Tensor) -> Result<()> {
         upload(tensor, self.one(role, id))?;
         match role {
-            Role::Value => elementwise::narrow(self.one(role, id), self.operand(&self.places[id])),
+            Role::Value => elementwise::to_bf16(self.one(role, id), self.operand(&self.places[id])),
             _ => Ok(()),
         }
     }

@@ -20,7 +20,7 @@ pub(super) struct Bag {
     root: i32,
 }
 
-/// Room for a `Node` of `kernels/bag.cuh`, which only kernels read.
+/// The bytes of a `Node` of `kernels/bag.cuh`, which only kernels read.
 pub(super) type Node = [u32; 3];
 
 impl Bag {

@@ -115,7 +115,7 @@ pub struct Level<'a> {
     pub trees: View<'a, Bag>,
     /// The row of `vectors` that the first tree's parent will take.
     pub first_parent: usize,
-    /// Room for a (heavy, light) from each tree.
+    /// Gets a (heavy, light) from each tree.
     pub merges: View<'a, u32>,
 }
 

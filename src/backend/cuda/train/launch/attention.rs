@@ -14,17 +14,19 @@ use crate::backend::cuda::memory::{Matrix, View};
 use crate::backend::{Dropout, Extent};
 use crate::error::Result;
 
-/// As in `kernels/train/attention.cuh`: rows that a block owns, rows in a stage, and stages.
-const OWNED: usize = 64;
-const STREAMED: usize = 32;
+/// As in `kernels/train/attention.cuh`: a block's rows, a tile's rows, and stages.
+const BLOCK_ROWS: usize = 64;
+const TILE_ROWS: usize = 32;
 const STAGES: usize = 3;
 
-/// A kernel for each of [`HEAD_SIZES`], and the rows of a sentence that its blocks own.
+/// A kernel for each of [`HEAD_SIZES`], and the rows of a sentence that its blocks are given.
 struct Part([&'static CStr; 2], fn(&Extent) -> &Range<usize>);
 
 const FORWARD: Part = Part([c"train_attention_32", c"train_attention_64"], |of| &of.queries);
-const TO_QUERIES: Part = Part([c"train_to_queries_32", c"train_to_queries_64"], |of| &of.queries);
-const TO_KEYS: Part = Part([c"train_to_keys_32", c"train_to_keys_64"], |of| &of.keys);
+const QUERY_GRADIENTS: Part =
+    Part([c"train_attention_dq_32", c"train_attention_dq_64"], |of| &of.queries);
+const KEY_VALUE_GRADIENTS: Part =
+    Part([c"train_attention_dkv_32", c"train_attention_dkv_64"], |of| &of.keys);
 
 /// Queries, keys and values, or their gradients.
 pub struct Projections {
@@ -75,7 +77,7 @@ pub fn forward(problem: &Problem) -> Result<()> {
 pub fn backward(problem: &Problem, gradient: View<bf16>, out: &Projections) -> Result<()> {
     assert_eq!(gradient.shape(), problem.context.shape());
     let out = problem.describe(out);
-    [TO_QUERIES, TO_KEYS].into_iter().try_for_each(|part| {
+    [QUERY_GRADIENTS, KEY_VALUE_GRADIENTS].into_iter().try_for_each(|part| {
         problem.launches(part, |kernel, grid, extents, raw| {
             // SAFETY: `launches` and `describe` have checked the shapes and the extents.
             unsafe {
@@ -89,15 +91,15 @@ impl Problem<'_> {
     /// Calls `launch` with the kernel, the grid, the extents and the problem, for each list.
     fn launches(
         &self,
-        Part(names, owned): Part,
+        Part(names, rows_of): Part,
         launch: impl Fn(Kernel, [usize; 2], Argument, Argument) -> Result<()>,
     ) -> Result<()> {
         let ([rows, heads], hidden) = (self.statistics.shape(), self.context.columns);
         assert_eq!(rows, self.context.rows);
         let size = HEAD_SIZES.iter().position(|size| size * heads == hidden);
         let name = names[size.expect("other head sizes are refused at the start")];
-        let shared_bytes = STAGES * 2 * STREAMED * hidden / heads * size_of::<bf16>();
-        let longest = self.extents.iter().map(|extent| owned(extent).len()).fold(1, usize::max);
+        let shared_bytes = STAGES * 2 * TILE_ROWS * hidden / heads * size_of::<bf16>();
+        let longest = self.extents.iter().map(|extent| rows_of(extent).len()).fold(1, usize::max);
 
         let raw = |Extent { queries, keys }: &Extent| {
             [queries.start, queries.len(), keys.start, keys.len()].map(int)
@@ -112,7 +114,7 @@ impl Problem<'_> {
             first_sentence: 0,
         };
         for (list, share) in lists(&extents) {
-            let grid = [heads * longest.div_ceil(OWNED), share.len()];
+            let grid = [heads * longest.div_ceil(BLOCK_ROWS), share.len()];
             launch(Kernel { shared_bytes, ..plain(name) }, grid, list, Argument::of(problem))?;
             problem.first_sentence += int(share.len());
         }

@@ -9,11 +9,11 @@ use crate::backend::cuda::launch::plain;
 use crate::backend::cuda::memory::View;
 use crate::error::Result;
 
-pub fn narrow(x: View<f32>, out: View<bf16>) -> Result<()> {
+pub fn to_bf16(x: View<f32>, out: View<bf16>) -> Result<()> {
     assert_eq!(x.shape(), out.shape());
     let (grid, quads) = quad_each(x);
     // SAFETY: both have that many quads.
-    unsafe { launch!(x.gpu, plain(c"train_narrow"), grid, x, out, quads) }
+    unsafe { launch!(x.gpu, plain(c"train_to_bf16"), grid, x, out, quads) }
 }
 
 pub fn dropout(x: View<f32>, dropout: Dropout) -> Result<()> {

@@ -16,13 +16,13 @@ use crate::backend::cuda::launch::BLOCK_WARPS;
 use crate::backend::cuda::memory::View;
 
 /// Every stored row is a multiple of this long: the width and depth of the smaller product's tile.
-pub(super) const GRAIN: usize = 64;
+pub(super) const ROW_MULTIPLE: usize = 64;
 
 /// As in `kernels/train/list.cuh`.
 const LIST_BYTES: usize = 3840;
 
 pub(super) fn padded(columns: usize) -> usize {
-    columns.next_multiple_of(GRAIN)
+    columns.next_multiple_of(ROW_MULTIPLE)
 }
 
 #[derive(Clone, Copy, NoUninit)]
@@ -30,12 +30,12 @@ pub(super) fn padded(columns: usize) -> usize {
 struct Mask {
     seed: u64,
     threshold: u32,
-    kept: f32,
+    scale: f32,
 }
 
 impl From<Dropout> for Mask {
     fn from(Dropout { rate, seed }: Dropout) -> Self {
-        Self { seed, threshold: (rate * (1 << 24) as f32).ceil() as u32, kept: 1.0 / (1.0 - rate) }
+        Self { seed, threshold: (rate * (1 << 24) as f32).ceil() as u32, scale: 1.0 / (1.0 - rate) }
     }
 }
 

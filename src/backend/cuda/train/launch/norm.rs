@@ -10,7 +10,7 @@ use crate::backend::cuda::launch::{BLOCK_WARPS, plain, warp_each};
 use crate::backend::cuda::memory::{Matrix, View};
 use crate::error::Result;
 
-/// More would leave fewer shares of the norm's gradient to add up, but idle part of the GPU.
+/// More would leave fewer partial sums of the norm's gradient to add up, but idle part of the GPU.
 const ROWS_FOR_A_WARP: usize = 4;
 
 /// Fills `out`, and gives the same in bf16.
@@ -22,12 +22,12 @@ pub fn forward(
 ) -> Result<Matrix<bf16>> {
     let (gpu, [rows, columns]) = (x.gpu, x.shape());
     assert_eq!([norm.shape(), out.shape()], [[1, 2 * columns], x.shape()]);
-    let (kernel, narrow) = (plain(c"train_norm"), Matrix::scratch(gpu, rows, columns)?);
+    let (kernel, in_bf16) = (plain(c"train_norm"), Matrix::scratch(gpu, rows, columns)?);
     // SAFETY: the shapes agree.
     unsafe {
-        launch!(gpu, kernel, warp_each(rows), x, norm, out, &narrow, rows, columns / 4, epsilon)
+        launch!(gpu, kernel, warp_each(rows), x, norm, out, &in_bf16, rows, columns / 4, epsilon)
     }?;
-    Ok(narrow)
+    Ok(in_bf16)
 }
 
 /// Turns `gradient` into that of `x`, adds to the norm's, and gives `gradient` through `dropout`.
@@ -42,12 +42,25 @@ pub fn backward(
     assert_eq!([norm.shape(), gradient.shape()], [[1, 2 * columns], x.shape()]);
     let (kernel, grid) = (plain(c"train_norm_backward"), warp_each(rows.div_ceil(ROWS_FOR_A_WARP)));
     let branch = Matrix::scratch(gpu, rows, columns)?;
-    let shares = Matrix::scratch(gpu, grid[0] * BLOCK_WARPS, 2 * columns)?;
+    let partial_sums = Matrix::scratch(gpu, grid[0] * BLOCK_WARPS, 2 * columns)?;
     let (mask, width) = (Argument::of(Mask::from(dropout)), columns / 4);
-    // SAFETY: the shapes agree, and each warp has a row of `shares`.
+    // SAFETY: the shapes agree, and each warp has a row of `partial_sums`.
     unsafe {
-        launch!(gpu, kernel, grid, x, norm, gradient, &branch, &shares, mask, rows, width, epsilon)
+        launch!(
+            gpu,
+            kernel,
+            grid,
+            x,
+            norm,
+            gradient,
+            &branch,
+            &partial_sums,
+            mask,
+            rows,
+            width,
+            epsilon
+        )
     }?;
-    add_column_sums(norm_gradient, shares.all())?;
+    add_column_sums(norm_gradient, partial_sums.all())?;
     Ok(branch)
 }

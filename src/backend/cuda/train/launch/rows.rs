@@ -1,6 +1,6 @@
 //! Moving and summing whole rows.
 
-use super::{int, lists};
+use super::{int, lists, quad_each};
 use crate::backend::cuda::kernel::Kernel;
 use crate::backend::cuda::launch::{BLOCK_WARPS, plain};
 use crate::backend::cuda::memory::View;
@@ -45,6 +45,14 @@ pub fn add_column_sums(sum: View<f32>, terms: View<f32>) -> Result<()> {
     let grid = [terms.columns / SUMMED_COLUMNS, 1];
     // SAFETY: the grid spans a row of each.
     unsafe { launch!(sum.gpu, COLUMN_SUMS, grid, terms, sum, terms.rows) }
+}
+
+/// `slices` is several matrices of the shape of `sum`, one below another.
+pub fn add_slices(sum: View<f32>, slices: View<f32>) -> Result<()> {
+    assert_eq!((slices.columns, slices.rows % sum.rows), (sum.columns, 0));
+    let ((grid, quads), count) = (quad_each(sum), slices.rows / sum.rows);
+    // SAFETY: `slices` holds `count` times the quads of `sum`.
+    unsafe { launch!(sum.gpu, plain(c"train_add_slices"), grid, slices, sum, count, quads) }
 }
 
 /// Each part's row and number.
