@@ -48,7 +48,7 @@ include make/abuse.mk
 
 # ---- Tests --------------------------------------------------------------------------------------
 
-test: lint test-rust test-c test-bindings test-spark
+test: lint test-rust test-gpu-script test-c test-bindings test-spark
 
 test-rust: nvcc stand-in
 	$(WITH_STAND_IN) cargo test --release --locked

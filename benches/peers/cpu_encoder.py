@@ -14,10 +14,12 @@ from typing import TypeVar
 
 import torch
 from cpu_runtimes import THREADS, VERSIONS, Scorer, runtimes
+from encoders import ENCODERS
 from matplotlib import pyplot
-from relata_client import CPU, Relata, write_model
+from relata_abi import CPU
+from relata_client import Relata, write_model
 from transformers import BertModel
-from workload import ENCODERS, Run, median_seconds, sentence_lengths
+from workload import Run, median_seconds, sentence_lengths
 
 PRECISIONS = ("f32", "int8")
 CALLS, BAGS = (2, 4, 16, 64, 256), (2, 6, 20, 250, 2500)

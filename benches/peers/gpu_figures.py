@@ -1,4 +1,4 @@
-"""The figures of `gpu_encoder.py`: how its processes report them, and their Markdown tables."""
+"""The figures of `gpu_check.py`: how its processes report them, and their Markdown tables."""
 
 import json
 from collections import defaultdict
@@ -11,13 +11,7 @@ RELATA = "relata"
 # The kernels of cosines, fusion and scoring. Projection is part of encoding a sentence.
 HEAD = ("weigh_", "choose_leaves", "pair_lightest", "make_parents", "score_")
 
-# An encoder small enough for the stand-in driver.
-TINY = {
-    "hidden_size": 64,
-    "num_attention_heads": 2,
-    "num_hidden_layers": 1,
-    "intermediate_size": 64,
-}
+SHOWN_FACTS = 20
 
 MARK = "figure: "
 
@@ -40,7 +34,7 @@ def read(lines: Iterable[str]) -> Figures:
 
 def table(title: str, header: list[str], rows: list[list[str]]) -> str:
     if not rows:
-        return f"### {title}\n\nSKIPPED: nothing was measured.\n"
+        return ""
     lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
     lines.insert(1, "|---|" + "--:|" * (len(header) - 1))
     return "\n".join([f"### {title}", "", *lines, ""])
@@ -102,7 +96,7 @@ def shares(figures: Figures) -> str:
         for family, times in families.items()
     ]
     rows = [
-        row("Matrix products", "gemm_", "hopper_"),
+        row("Matrix products", "gemm_", "turing_", "hopper_"),
         row("Attention", "attention_"),
         row("Embedding and LayerNorm", "embed", "layer_norm"),
         row("Pooling and projection", "gather_rows", "widen_rows", "project"),
@@ -113,10 +107,29 @@ def shares(figures: Figures) -> str:
     return table(f"Shares of GPU time, bags of {BAG}", ["", *families], rows if families else [])
 
 
+def facts(figures: Figures) -> str:
+    devices = by_family(figures, "facts")
+    devices = dict(sorted(devices.items(), key=lambda device: device[0] == "CPU"))
+    found = list(dict.fromkeys(fact for scores in devices.values() for fact in scores))
+    rows = [
+        [fact, *(ratio(scores.get(fact), 1, "{:.4f}") for scores in devices.values())]
+        for fact in found[:SHOWN_FACTS]
+    ]
+    return table(f"Facts and their scores: {len(rows)} of {len(found)}", ["", *devices], rows)
+
+
+def training(figures: Figures) -> str:
+    found = figures["training"]
+    best_peer = max((speed for name, speed in found.items() if name != RELATA), default=None)
+    rows = [[name, f"{speed:,.0f}", ratio(speed, best_peer)] for name, speed in found.items()]
+    return table("Training", ["", "Sentences a second", "Against eager PyTorch"], rows)
+
+
 def tables(figures: Figures) -> str:
     limits = [
         f"{machine}. The limit is cuBLAS on a large square product: {limit / 1e12:.0f} TFLOP/s.\n"
         for machine, limit in figures["limit"].items()
     ]
     sweeps = [sweep(figures, kind) for kind in ("batch", "bag")]
-    return "\n".join([*limits, throughput(figures), latency(figures), shares(figures), *sweeps])
+    timings = [*limits, throughput(figures), latency(figures), shares(figures), *sweeps]
+    return "\n".join(filter(None, [facts(figures), *timings, training(figures)]))

@@ -1,4 +1,4 @@
-"""Times the ways to run bert-base on a GPU without relata, for `gpu_encoder.py`.
+"""Times the ways to run bert-base on a GPU without relata, for `gpu_check.py`.
 
 They leave out tokenising and host copies, which favours them. Weights are random: speed does not
 depend on their values.
@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
+from encoders import ENCODERS
 from gpu_figures import FLOOR, GRAPH, SENTENCES, record
 from torch import Tensor
 from transformers import BertModel
-from workload import ENCODERS, Run, median_seconds, sentence_lengths
+from workload import Run, median_seconds, sentence_lengths
 
 HIDDEN, HEADS, LAYERS, TOKEN_BUDGET = 768, 12, 12, 32768
 FLOP_PER_TOKEN = 2 * 12 * HIDDEN * HIDDEN * LAYERS

@@ -1,52 +1,77 @@
-"""Checks training on a GPU, then times it beside PyTorch: `make bench-gpu-training`.
+"""Times training on a GPU: bert-base from random weights, on 320 generated bags, 16 to a step.
 
-The steps' time limits add up to less than ten minutes.
+python gpu_training.py RELATA_PROGRAM [--tiny]   times relata
+python gpu_training.py --peers                   times the same in PyTorch
+
+Each gives its median epoch, leaving out the first, so that start-up does not count.
 """
 
-import argparse
+import itertools
+import math
+import random
+import statistics
 import sys
+import tempfile
+from pathlib import Path
 
-from gpu_figures import RELATA, Figures, ratio, table
-from gpu_steps import HERE, environment, report, run, sanitize
+from gpu_figures import RELATA, record
+from random_bert import BERT_BASE, MARKERS, TINY, words, write_encoder
+from training_log import Groups, Row, relata_log
+from workload import sentence_lengths
 
-TEST_SECONDS, SANITIZER_SECONDS, TIMING_SECONDS = 120, 60, 300
-
-TESTS = ["gradients::", "training"]
-# With the check before a run, each of these reaches every kernel of one head size.
-NARROW, WIDE = "through_trees_and_dropout", "with_wide_heads"
-SANITIZERS = {"memcheck": [NARROW, WIDE], "racecheck": [NARROW]}
-
-
-def speeds(figures: Figures) -> str:
-    found = figures["training"]
-    best_peer = max((speed for name, speed in found.items() if name != RELATA), default=None)
-    rows = [[name, f"{speed:,.0f}", ratio(speed, best_peer)] for name, speed in found.items()]
-    return table("Training", ["", "Sentences a second", "Against eager PyTorch"], rows)
+BAGS, TINY_BAGS, EPOCHS, LABELS = 320, 4, 5, 53
+LARGEST_BAG, WINDOW = 6, 128
+# How many sentences PyTorch pads together. Either padding or extra calls may cost more.
+TOGETHER = {"one padded batch": 16 * LARGEST_BAG, "batches of 32 by length": 32}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", help="the relata program")
-    parser.add_argument("tests", help="the program that `make gpu-tests` builds")
-    parser.add_argument("--stand-in", help="its folder: a tiny run under emulation")
-    options = parser.parse_args()
-    settings, emulated = environment(options.stand_in), bool(options.stand_in)
+def generated(vocabulary: list[str], bags: int) -> Groups:
+    """Bags of 1 to 6 sentences of news-like lengths, whose words follow Zipf's law."""
+    draw, lengths = random.Random(1), iter(sentence_lengths(bags * LARGEST_BAG))
+    odds = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
 
-    tests = run(
-        "tests", [options.tests, *([NARROW] if emulated else TESTS)], settings, TEST_SECONDS
-    )
-    steps = [tests]
-    for tool, names in SANITIZERS.items():
-        steps.append(
-            sanitize(tool, "training", [options.tests, *names], settings, SANITIZER_SECONDS)
-        )
-    if not tests.failed:
-        command = [sys.executable, str(HERE / "training.py"), options.command, "--cuda"]
-        steps.append(
-            run("timing", command + (["--tiny"] if emulated else []), settings, TIMING_SECONDS)
-        )
-    return report(steps, speeds)
+    def row(bag: int) -> Row:
+        text = draw.choices(vocabulary, cum_weights=odds, k=min(WINDOW, next(lengths)) - MARKERS)
+
+        def entity(role: str, at: int) -> Row:
+            start = sum(len(word) + 1 for word in text[:at])
+            return {"id": f"{role}{bag}", "pos": [start, start + len(text[at])]}
+
+        pair = {"h": entity("h", 1), "t": entity("t", len(text) // 2)}
+        return {"text": " ".join(text), "relation": f"r{bag % LABELS}", **pair}
+
+    return [[row(bag) for _ in range(draw.randint(1, LARGEST_BAG))] for bag in range(bags)]
+
+
+def time_relata(command: str, encoder: str, groups: Groups) -> None:
+    log = relata_log(command, encoder, groups, "--epochs", str(EPOCHS), "--device", "cuda")
+    print("".join(line for _, line in log))
+    epochs = [(at, float(line.split()[3])) for at, line in log if line.startswith("epoch ")]
+    ends, losses = zip(*epochs, strict=True)
+    if not (all(map(math.isfinite, losses)) and losses[-1] < losses[0]):
+        raise SystemExit("the loss did not fall")
+    seconds = statistics.median(end - start for start, end in itertools.pairwise(ends))
+    record("training", RELATA, sum(map(len, groups)) / seconds)
+
+
+def time_peers(encoder: str, groups: Groups) -> None:
+    from training_peer import epoch_speeds  # only this needs PyTorch
+
+    for name, together in TOGETHER.items():
+        speeds = epoch_speeds(encoder, groups, "cuda", together, EPOCHS)
+        record("training", f"PyTorch, {name}", statistics.median(speeds[1:]))
+
+
+def main() -> None:
+    config, bags = (TINY, TINY_BAGS) if "--tiny" in sys.argv else (BERT_BASE, BAGS)
+    groups = generated(words(config), bags)
+    with tempfile.TemporaryDirectory() as encoder:
+        write_encoder(Path(encoder), config, words(config))
+        if sys.argv[1] == "--peers":
+            time_peers(encoder, groups)
+        else:
+            time_relata(sys.argv[1], encoder, groups)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,4 +1,4 @@
-"""What the encoder benchmarks share: sentence lengths, encoder sizes and a stopwatch."""
+"""What the encoder benchmarks share: sentence lengths and a stopwatch."""
 
 import random
 import statistics
@@ -6,17 +6,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from transformers import BertConfig
-
 Run = Callable[[], object]
 Name = TypeVar("Name")
-
-ENCODERS = {
-    "MiniLM": BertConfig.from_dict(
-        {"hidden_size": 384, "num_hidden_layers": 6, "intermediate_size": 1536}
-    ),
-    "bert-base": BertConfig(),
-}
 
 
 def sentence_lengths(count: int) -> list[int]:
