@@ -2,6 +2,8 @@
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
+use crate::outcome::note;
+
 struct Warnings;
 
 impl Log for Warnings {
@@ -12,7 +14,7 @@ impl Log for Warnings {
 
     fn log(&self, record: &Record) {
         if self.enabled(record.metadata()) {
-            eprintln!("relata: warning: {}", record.args());
+            note!("relata: warning: {}", record.args());
         }
     }
 
