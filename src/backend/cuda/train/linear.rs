@@ -59,7 +59,7 @@ impl CudaOps {
     ) -> Result<()> {
         let sum = |place| self.parameters.view(Role::Gradient, place);
         let (weight, bias) = (sum(&layer.weight), layer.bias.as_ref().map(sum));
-        self.products.to_weight(gradient, x.as_bf16()?, weight, bias)?;
-        self.products.to_input(gradient, self.parameters.operand(&layer.weight), epilogue)
+        self.products.add_weight_gradient(gradient, x.as_bf16()?, weight, bias)?;
+        self.products.input_gradient(gradient, self.parameters.operand(&layer.weight), epilogue)
     }
 }

@@ -128,7 +128,7 @@ impl Products {
     }
 
     /// `epilogue(gradient · weight)`.
-    pub fn to_input(
+    pub fn input_gradient(
         &self,
         gradient: View<bf16>,
         weight: View<bf16>,
@@ -143,7 +143,7 @@ impl Products {
     ///
     /// A small weight has too few tiles to fill the GPU, so the tokens are cut into slices (split-k).
     /// The slices' products are stored apart and then added in order, so every run gives the same bits.
-    pub fn to_weight(
+    pub fn add_weight_gradient(
         &self,
         gradient: View<bf16>,
         x: View<bf16>,
