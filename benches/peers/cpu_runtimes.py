@@ -121,10 +121,9 @@ def export(bert: BertModel, folder: Path) -> None:
 
 
 def exported(bert: BertModel, cache: Path) -> Path:
-    """The folder that `export` filled for this encoder. A change to it or a peer gives another."""
-    key = hashlib.sha256(
-        f"{VERSIONS} {bert.config.to_json_string()} {inspect.getsource(export)}".encode()
-    )
+    """The folder that `export` filled for an encoder of this size, with today's peers."""
+    sizes = bert.config.num_attention_heads, [tuple(weight.shape) for weight in bert.parameters()]
+    key = hashlib.sha256(f"{VERSIONS} {sizes} {inspect.getsource(export)}".encode())
     folder = cache / key.hexdigest()[:16]
     if not folder.exists():
         unfinished = folder.with_suffix(".part")
