@@ -79,7 +79,7 @@ fn extract_by_names(text: &str, spans: [Span; 2], choice: u8) {
 /// Checks that facts point back into the text, and can be written.
 fn extract(finder: Option<&EntityFinder>, parts: Vec<Document>) -> Vec<Finding> {
     let text: String = parts.iter().map(|part| &*part.text).collect();
-    let quote = |Location { bytes, code_points }: &Location| {
+    let quote = |Location { bytes, code_points, .. }: &Location| {
         assert_eq!(
             [bytes.start, bytes.end].map(|at| text[..at].chars().count()),
             [code_points.start, code_points.end]

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::EntityFinder;
-use super::names::fold;
+use super::folding::Folding;
 use super::pairs::{Candidate, candidates};
-use super::reader::Reader;
+use super::reader::{EntityFinder, Reader};
 use crate::error::{Result, ensure};
 use crate::formats::{NamedEntity, Triple};
 use crate::runtime::Cancel;
@@ -60,25 +59,28 @@ pub struct Labelled {
 pub fn link_names(triples: &mut [Triple], mut listed: Vec<NamedEntity>) -> Vec<NamedEntity> {
     let ids: HashSet<String> = listed.iter().map(|entity| entity.id.clone()).collect();
     // `None` for a name that several entities share.
-    let mut bearers = HashMap::<String, Option<String>>::new();
+    let mut ids_by_name = HashMap::<String, Option<String>>::new();
     for NamedEntity { id, names, .. } in &listed {
         for name in names {
-            bearers
-                .entry(fold(name, false))
+            ids_by_name
+                .entry(Folding::default().name(name))
                 .or_insert_with(|| Some(id.clone()))
                 .take_if(|other| other != id);
         }
     }
     for name in triples.iter_mut().flat_map(|triple| [&mut triple.head, &mut triple.tail]) {
         if !ids.contains(name) {
-            let id = bearers.entry(fold(name, false)).or_default().get_or_insert_with(|| {
-                listed.push(NamedEntity {
-                    id: name.clone(),
-                    kind: None,
-                    names: vec![name.clone()],
+            let id = ids_by_name
+                .entry(Folding::default().name(name))
+                .or_default()
+                .get_or_insert_with(|| {
+                    listed.push(NamedEntity {
+                        id: name.clone(),
+                        kind: None,
+                        names: vec![name.clone()],
+                    });
+                    name.clone()
                 });
-                name.clone()
-            });
             name.clone_from(id);
         }
     }
@@ -142,8 +144,10 @@ fn gather(
     for document in documents.map(Some).chain([None]) {
         let last = document.is_none();
         document.and_then(|document| reader.push(document)).into_iter().for_each(&mut report);
-        for sentence in reader.sentences(last)? {
-            let (pairs, notice) = candidates(&sentence, |_, _| true);
+        let (sentences, notices) = reader.sentences(last)?;
+        notices.into_iter().for_each(&mut report);
+        for sentence in sentences {
+            let (pairs, notice) = candidates(&sentence, 1, |_, _| true);
             notice.into_iter().for_each(&mut report);
             held += pairs.len();
             ensure!(

@@ -1,20 +1,19 @@
 //! The pipeline from documents to facts.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::facts::Facts;
-use super::pairs::{Candidate, candidates};
-use super::reader::Reader;
-use super::rules::Rules;
-use super::{EntityFinder, TypeRule};
+use super::pairs::{Candidate, MENTION_PAIRS, candidates};
+use super::reader::{EntityFinder, Reader};
+use super::rules::{Rules, TypeRule};
 use crate::backend::split_by_size;
 use crate::engine::{Engine, SalvagedBag};
 use crate::error::{Error, Result};
 use crate::runtime::Cancel;
-use crate::text::{Document, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES};
+use crate::text::{Document, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES, Prediction};
 
 /// Pairs that are scored together: short documents wait for each other until there are this many.
 const BATCH_PAIRS: usize = 1024;
@@ -40,6 +39,36 @@ pub struct ExtractOptions {
 }
 
 /// Takes documents one at a time, and gives facts as they become final.
+///
+/// ```
+/// use relata::extract::{EntityFinder, ExtractOptions, Extractor, NameList};
+/// use relata::formats::NamedEntity;
+/// use relata::index::{Example, Index, Settings};
+/// use relata::text::{Document, Finding};
+/// use relata::{Cancel, Engine, Instance};
+///
+/// let index = Index::in_memory(&Settings::default())?;
+/// index.add(&[
+///     Example::new(Instance::new("Ana founded Acme.", 0..3, 12..16)?, "founded"),
+///     Example::new(Instance::new("Ana visited Acme.", 0..3, 12..16)?, "NA"),
+/// ])?;
+/// let engine = Engine::from(index);
+///
+/// let entity = |name: &str| NamedEntity { id: name.into(), kind: None, names: vec![name.into()] };
+/// let finder = EntityFinder::Names(NameList::new(&["Lee", "Orbis"].map(entity), false)?);
+/// let document = Document { text: "It rained. Lee founded Orbis.".into(), ..Document::default() };
+///
+/// let cancel = Cancel::new();
+/// let extractor = Extractor::new(&engine, Some(&finder), &ExtractOptions::default(), &cancel)?;
+/// let mut triples = Vec::new();
+/// for finding in extractor.run([Ok(document)].into_iter()) {
+///     if let Finding::Fact(fact) = finding? {
+///         triples.push(format!("{} {} {}", fact.head.id, fact.relation, fact.tail.id));
+///     }
+/// }
+/// assert_eq!(triples, ["Lee founded Orbis"]);
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub struct Extractor<'a> {
     engine: &'a Engine,
     cancel: &'a Cancel,
@@ -109,7 +138,9 @@ impl<'a> Extractor<'a> {
     }
 
     fn gather(&mut self, last: bool) -> Result<()> {
-        for sentence in self.reader.sentences(last)? {
+        let (sentences, notices) = self.reader.sentences(last)?;
+        self.findings.extend(notices.into_iter().map(Finding::Notice));
+        for sentence in sentences {
             let scope = if self.merge { 0 } else { sentence.document.number };
             if scope != self.scope {
                 if self.pairs >= BATCH_PAIRS || !self.facts.is_empty() {
@@ -117,8 +148,9 @@ impl<'a> Extractor<'a> {
                 }
                 (self.scope, self.pairs_in_scope) = (scope, 0);
             }
-            let (pairs, notice) =
-                candidates(&sentence, |head, tail| self.rules.worth_asking(head, tail));
+            let (pairs, notice) = candidates(&sentence, MENTION_PAIRS, |head, tail| {
+                self.rules.worth_asking(head, tail)
+            });
             self.findings.extend(notice.map(Finding::Notice));
             self.pairs += pairs.len();
             self.pairs_in_scope += pairs.len();
@@ -162,12 +194,27 @@ impl<'a> Extractor<'a> {
             let kept: Vec<_> = (0..bag.len()).filter(is_kept).map(|at| bag[at].clone()).collect();
             self.findings.extend(skipped.into_iter().map(|(at, error)| notice(&bag[at], error)));
             match prediction {
-                Ok(prediction) => self.facts.add(scope, &kept, &prediction, &self.rules),
+                Ok(prediction) => match without_overruled(&kept, &prediction) {
+                    Some(standing) => self.score_bags(&[(scope, &standing)])?,
+                    None => self.facts.add(scope, &kept, &prediction, &self.rules),
+                },
                 Err(error) => self.findings.extend(kept.first().map(|pair| notice(pair, error))),
             }
         }
         Ok(())
     }
+}
+
+/// A correction of one pair of mentions speaks for its sentence. Gives the bag without that
+/// sentence's other pairs, if it has any.
+fn without_overruled(bag: &[Candidate], prediction: &Prediction) -> Option<Vec<Candidate>> {
+    let sentence = |at: usize| Arc::as_ptr(&bag[at].sentence);
+    let is_corrected = |at: usize| prediction.is_corrected(at);
+    let corrected: HashSet<_> =
+        (0..bag.len()).filter(|&at| is_corrected(at)).map(sentence).collect();
+    let stands = |&at: &usize| !corrected.contains(&sentence(at)) || is_corrected(at);
+    let standing: Vec<_> = (0..bag.len()).filter(stands).map(|at| bag[at].clone()).collect();
+    (standing.len() < bag.len()).then_some(standing)
 }
 
 fn notice(pair: &Candidate, error: Error) -> Finding {

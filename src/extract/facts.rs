@@ -1,12 +1,13 @@
 //! Scored bags to facts.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
 use super::pairs::Candidate;
-use super::rules::{Rules, reading};
+use super::rules::{Rules, directed_relation};
 use super::sentence::Mention;
 use crate::text::{Evidence, Fact, FactEntity, Place, Prediction, Support};
 
@@ -25,7 +26,7 @@ impl Facts {
     pub fn add(&mut self, scope: usize, bag: &[Candidate], prediction: &Prediction, rules: &Rules) {
         for &label in &prediction.accepted {
             let name = &prediction.labels.names()[label];
-            let (relation, swapped) = reading(name);
+            let (relation, swapped) = directed_relation(name);
             let counts = |&at: &usize| {
                 prediction.evidence.sentences[at].place != Place::LeftOut
                     && rules.allows(name, bag[at].head(), bag[at].tail())
@@ -33,6 +34,9 @@ impl Facts {
             let score = |at| prediction.sentence_score(at, label);
             let mut order: Vec<usize> = (0..bag.len()).filter(counts).collect();
             order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+            // A sentence counts once, by its best pair of mentions.
+            let mut given = HashSet::new();
+            order.retain(|&at| given.insert(Arc::as_ptr(&bag[at].sentence)));
             order.truncate(MAX_SUPPORT);
             let pair =
                 |at: usize| if swapped { bag[at].clone().reversed() } else { bag[at].clone() };

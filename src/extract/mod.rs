@@ -6,11 +6,13 @@
 mod distant;
 mod extractor;
 mod facts;
+mod folding;
 mod names;
 mod pairs;
 mod reader;
 mod rules;
 mod sentence;
+mod word_edges;
 
 pub use distant::{LabelOptions, Labelled, label, link_names};
 pub use extractor::{ExtractOptions, Extractor};

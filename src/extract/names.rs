@@ -3,131 +3,113 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 use indexmap::IndexMap;
-use unicode_normalization::char::decompose_canonical;
 
+use super::folding::{Folding, has_broken_word};
+use super::word_edges::{can_end, can_start};
 use crate::error::{Result, ensure, error};
 use crate::formats::NamedEntity;
-use crate::text::{EntityMention, MAX_MENTION_BYTES, Span, is_word_part};
+use crate::text::{EntityMention, MAX_MENTION_BYTES, Span};
 
 /// The most entities with one name. Each is a mention wherever that name stands.
-const MAX_BEARERS: usize = 10_000;
+const MAX_NAMESAKES: usize = 10_000;
 
-type Bearer = (Arc<str>, Option<Arc<str>>);
+/// An entity's id and type.
+type Identity = (Arc<str>, Option<Arc<str>>);
 
-/// Names to look for. They match whole words, the longest first, across line breaks and in either
-/// Unicode normal form; `_` counts as a space. A name that several entities share finds them all.
+/// Names to look for. They match whole words, and where two overlap, the first and then the longest.
+/// Line breaks, invisible characters, ligatures and Unicode's normal forms make no difference, and
+/// `_` counts as a space. A name that several entities share finds them all.
+///
+/// ```
+/// use relata::extract::NameList;
+/// use relata::formats::NamedEntity;
+///
+/// let acme = NamedEntity { id: "Q1".into(), kind: None, names: vec!["Acme Office".into()] };
+/// let names = NameList::new(&[acme], true)?;
+/// let text = "She left ACME\nofﬁce in May.";
+/// let found = names.find(text);
+/// assert_eq!(&text[found[0].span.range()], "ACME\nofﬁce");
+/// assert_eq!(found[0].id.as_deref(), Some("Q1"));
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub struct NameList {
     matcher: AhoCorasick,
     /// For each pattern, the id and type of every entity with that name.
-    bearers: Vec<Vec<Bearer>>,
-    ignore_case: bool,
+    entities: Vec<Vec<Identity>>,
+    folding: Folding,
 }
 
 impl NameList {
     /// Compiles the names and aliases of `entities`.
     pub fn new(entities: &[NamedEntity], ignore_case: bool) -> Result<Self> {
-        let mut names = IndexMap::<String, Vec<Bearer>>::new();
+        let folding = Folding { ignore_case, rejoin_words: false };
+        let mut names = IndexMap::<String, Vec<Identity>>::new();
         for NamedEntity { id, kind, names: spellings } in entities {
-            let bearer = (id.as_str().into(), kind.as_deref().map(Arc::from));
+            let identity = (id.as_str().into(), kind.as_deref().map(Arc::from));
             for name in spellings {
-                let folded = fold(name, ignore_case);
+                let folded = folding.name(name);
                 ensure!(!folded.is_empty(), InvalidInput, "the entity {id:?} has a blank name");
                 ensure!(
                     name.len() <= MAX_MENTION_BYTES,
                     Limit,
                     "a name of {id:?} is over {MAX_MENTION_BYTES} bytes"
                 );
-                let bearers = names.entry(folded).or_default();
-                bearers.push(bearer.clone());
+                let namesakes = names.entry(folded).or_default();
+                namesakes.push(identity.clone());
                 ensure!(
-                    bearers.len() <= MAX_BEARERS,
+                    namesakes.len() <= MAX_NAMESAKES,
                     Limit,
-                    "over {MAX_BEARERS} entities are called {name:?}"
+                    "over {MAX_NAMESAKES} entities are called {name:?}"
                 );
             }
         }
         let matcher = AhoCorasick::new(names.keys())
             .map_err(|cause| error!(Limit, "too many names: {cause}"))?;
-        Ok(Self { matcher, bearers: names.into_values().collect(), ignore_case })
+        Ok(Self { matcher, entities: names.into_values().collect(), folding })
     }
 
-    pub(super) fn find(&self, text: &str) -> Vec<EntityMention> {
-        let Folded { text: folded, origins } = Folded::new(text, self.ignore_case);
-        // Overlapping, since the longest name at a place may end inside a word where a shorter does not.
-        let mut hits: Vec<_> = (self.matcher.find_overlapping_iter(&folded))
-            .filter(|hit| is_word_edge(&folded, hit.start()) && is_word_edge(&folded, hit.end()))
-            .map(|hit| {
-                (
-                    Span { start: origins[hit.start()], end: origins[hit.end()] },
-                    hit.pattern(),
-                    hit.range(),
-                )
-            })
-            .filter(|(span, _, folded)| {
-                starts_a_character(&origins, folded.start)
-                    && starts_a_character(&origins, folded.end)
-                    && span.end - span.start <= MAX_MENTION_BYTES
-            })
-            .collect();
-        hits.sort_by_key(|(span, ..)| (span.start, Reverse(span.end)));
+    /// The mentions in `text`, in its order.
+    pub fn find(&self, text: &str) -> Vec<EntityMention> {
+        let mut hits = self.hits(text, self.folding);
+        // "Tol-" and "vane" on two lines are one word, but "Ki-" and "moon" keep their hyphen.
+        if has_broken_word(text) {
+            hits.extend(self.hits(text, Folding { rejoin_words: true, ..self.folding }));
+        }
+        hits.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
 
         let (mut mentions, mut taken) = (Vec::new(), 0);
-        for (span, name, _) in hits {
+        for (span, name) in hits {
             if span.start >= taken {
                 taken = span.end;
-                let mention = |(id, kind): &Bearer| EntityMention {
+                let mention = |(id, kind): &Identity| EntityMention {
                     span,
                     id: Some(id.clone()),
                     kind: kind.clone(),
                 };
-                mentions.extend(self.bearers[name].iter().map(mention));
+                mentions.extend(self.entities[name].iter().map(mention));
             }
         }
         mentions
     }
-}
 
-/// A name as it is matched.
-pub(super) fn fold(name: &str, ignore_case: bool) -> String {
-    Folded::new(name, ignore_case).text.trim().to_owned()
-}
-
-/// Text as it is matched: decomposed, with each run of white space as one space.
-struct Folded {
-    text: String,
-    /// For each of its bytes and for its end, the byte of the original where that character starts.
-    origins: Vec<usize>,
-}
-
-impl Folded {
-    fn new(original: &str, ignore_case: bool) -> Self {
-        let (mut text, mut origins) =
-            (String::with_capacity(original.len()), Vec::with_capacity(original.len() + 1));
-        for (at, character) in original.char_indices() {
-            if character.is_whitespace() || character == '_' {
-                text.extend((!text.ends_with(' ')).then_some(' '));
-            } else {
-                decompose_canonical(character, |part| match part {
-                    '’' => text.push('\''),
-                    _ if ignore_case => text.extend(part.to_lowercase()),
-                    _ => text.push(part),
-                });
-            }
-            origins.resize(text.len(), at);
-        }
-        origins.push(original.len());
-        Self { text, origins }
+    /// Every place where a name stands as whole words, and which name it is.
+    fn hits(&self, text: &str, folding: Folding) -> Vec<(Span, usize)> {
+        let folded = folding.text(text);
+        let whole_words = |hit: Match| {
+            let (before, name, after) =
+                (&folded.text[..hit.start()], &folded.text[hit.range()], &folded.text[hit.end()..]);
+            let span = folded.original(hit.range().into());
+            // A zero-width space is ignored within a name, but it does part two words.
+            let fits = (can_start(before, name) || text[..span.start].ends_with('\u{200b}'))
+                && (can_end(name, after) || text[span.end..].starts_with('\u{200b}'))
+                && !folded.is_inside_change(hit.start())
+                && !folded.is_inside_change(hit.end())
+                && span.range().len() <= MAX_MENTION_BYTES;
+            fits.then_some((span, hit.pattern().as_usize()))
+        };
+        // Overlapping, since the longest name at a place may end inside a word where a shorter does not.
+        self.matcher.find_overlapping_iter(&folded.text).filter_map(whole_words).collect()
     }
-}
-
-/// Whether a folded byte is the first that came from its character of the original.
-fn starts_a_character(origins: &[usize], at: usize) -> bool {
-    at == 0 || origins[at - 1] != origins[at]
-}
-
-/// In scripts without spaces, a name may start or end anywhere.
-fn is_word_edge(text: &str, at: usize) -> bool {
-    !(text[..at].ends_with(is_word_part) && text[at..].starts_with(is_word_part))
 }

@@ -1,6 +1,6 @@
 //! Which pairs of a sentence's entities to ask about.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::sentence::{Mention, Sentence};
@@ -12,6 +12,9 @@ pub const MAX_PAIRS: usize = 1000;
 
 /// Pairs of mentions looked at in one sentence, those that are ruled out included.
 const MAX_LOOKS: usize = 100 * MAX_PAIRS;
+
+/// The most pairs of mentions by which extraction asks about two entities in one sentence.
+pub(super) const MENTION_PAIRS: usize = 4;
 
 /// An ordered pair of mentions in a sentence.
 #[derive(Clone)]
@@ -50,28 +53,34 @@ impl Candidate {
     }
 }
 
-/// Each `wanted` ordered pair of distinct entities once, by its nearest two mentions. With a notice
-/// if there were too many.
+/// Each `wanted` ordered pair of distinct entities, by its nearest two mentions. Where names recur,
+/// as in "Acme thanked Ana, who founded Acme", further pairs follow, up to `mention_pairs` in all
+/// for two entities. With a notice if there were too many entities.
 pub(super) fn candidates(
     sentence: &Arc<Sentence>,
+    mention_pairs: usize,
     mut wanted: impl FnMut(&Mention, &Mention) -> bool,
 ) -> (Vec<Candidate>, Option<Notice>) {
     let (mentions, count) = (&sentence.mentions, sentence.mentions.len());
     let nearest_first = (1..count)
         .flat_map(|gap| (gap..count).flat_map(move |at| [(at - gap, at), (at, at - gap)]));
-    let mut seen = HashSet::new();
-    let mut pairs: Vec<_> = (nearest_first.take(MAX_LOOKS))
-        .filter(|&(head, tail)| {
-            let (head, tail) = (&mentions[head], &mentions[tail]);
-            head.id != tail.id
-                && head.span != tail.span
-                && wanted(head, tail)
-                && seen.insert((&head.id, &tail.id))
-        })
-        .take(MAX_PAIRS + 1)
-        .collect();
+    let (mut pairs, mut further, mut asked) = (Vec::new(), Vec::new(), HashMap::new());
+    for pair in nearest_first.take(MAX_LOOKS) {
+        let (head, tail) = (&mentions[pair.0], &mentions[pair.1]);
+        if head.id == tail.id || head.span == tail.span || !wanted(head, tail) {
+            continue;
+        }
+        match *asked.entry((&head.id, &tail.id)).and_modify(|times| *times += 1).or_insert(1) {
+            1 => pairs.push(pair),
+            times => further.extend((times <= mention_pairs).then_some(pair)),
+        }
+        if pairs.len() > MAX_PAIRS {
+            break;
+        }
+    }
 
     let limited = pairs.len() > MAX_PAIRS || count * (count - 1) > MAX_LOOKS;
+    pairs.extend(further);
     pairs.truncate(MAX_PAIRS);
     let notice = limited.then(|| {
         sentence.notice(error!(

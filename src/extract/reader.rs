@@ -3,14 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::NameList;
+use super::names::NameList;
 use super::sentence::Sentence;
 use crate::error::{Result, ensure, error};
 use crate::model::Recognizer;
 use crate::runtime::Cancel;
 use crate::text::{
-    BLOCK_BYTES, Document, DocumentId, EntityMention, MAX_TEXT_BYTES, Notice, block_ends,
-    check_mention,
+    BLOCK_BYTES, Block, Document, DocumentId, EntityMention, MAX_TEXT_BYTES, Notice, check_mention,
 };
 
 /// Sentences that wait so that the recogniser gets a batch.
@@ -26,13 +25,14 @@ pub enum EntityFinder {
 }
 
 /// The document being read.
-struct Open {
+struct OpenDocument {
     id: DocumentId,
-    /// What is not yet cut into sentences.
-    rest: String,
-    /// Where `rest` starts, in bytes and in code points.
+    /// What is not yet cut into sentences, after `context` bytes of what is.
+    text: String,
+    context: usize,
+    /// Where the uncut text starts in the document, in bytes and in code points.
     start: (usize, usize),
-    /// The caller's mentions in `rest`, in text order, with spans into the whole document.
+    /// The caller's mentions in the uncut text, in text order, with spans into the whole document.
     given: VecDeque<EntityMention>,
     brings_mentions: bool,
 }
@@ -42,7 +42,7 @@ pub(super) struct Reader<'a> {
     split: bool,
     cancel: &'a Cancel,
     documents: usize,
-    open: Option<Open>,
+    open: Option<OpenDocument>,
     /// Whether more parts of a refused document are to come.
     skipping: bool,
     /// Each with whether the recogniser is still to see it.
@@ -74,9 +74,10 @@ impl<'a> Reader<'a> {
             self.documents += 1;
             let name = part.as_ref().map_or("", |part| &part.id).into();
             let id = DocumentId { number: self.documents - 1, name };
-            Open {
+            OpenDocument {
                 id,
-                rest: String::new(),
+                text: String::new(),
+                context: 0,
                 start: (0, 0),
                 given: VecDeque::new(),
                 brings_mentions: false,
@@ -90,11 +91,11 @@ impl<'a> Reader<'a> {
             }
         };
         let Document { text, mut mentions, searched, .. } = part;
-        let offset = open.start.0 + open.rest.len();
+        let offset = open.start.0 + open.text.len() - open.context;
         mentions.sort();
         open.brings_mentions |= !mentions.is_empty();
         open.given.extend(mentions.into_iter().map(|mention| moved(mention, |at| at + offset)));
-        open.rest.push_str(&text);
+        open.text.push_str(&text);
         self.cut(&mut open, continues);
         if continues {
             self.open = Some(open);
@@ -110,37 +111,41 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// The sentences so far that have two entities or more. Unless this is the `last` call, some may
-    /// be held back.
-    pub fn sentences(&mut self, last: bool) -> Result<Vec<Arc<Sentence>>> {
+    /// The sentences so far that have two entities or more, and a notice for each that the recogniser
+    /// failed on. Unless this is the `last` call, some may be held back.
+    pub fn sentences(&mut self, last: bool) -> Result<(Vec<Arc<Sentence>>, Vec<Notice>)> {
         self.cancel.check()?;
         if let Some(mut open) = self.open.take_if(|_| last) {
             self.cut(&mut open, false);
         }
+        let mut notices = Vec::new();
         if let Some(EntityFinder::Recognizer(recognizer)) = self.finder {
             if self.waiting.len() < RECOGNISED_TOGETHER && !last {
-                return Ok(Vec::new());
+                return Ok(Default::default());
             }
             let unseen: Vec<_> = self
                 .waiting
                 .iter_mut()
                 .filter_map(|(sentence, unseen)| unseen.then_some(sentence))
                 .collect();
-            let found = recognizer.find(
+            let found = recognizer.find_each(
                 &unseen.iter().map(|sentence| &*sentence.text).collect::<Vec<_>>(),
                 self.cancel,
             )?;
-            unseen
-                .into_iter()
-                .zip(found)
-                .for_each(|(sentence, found)| sentence.set_mentions(found));
+            for (sentence, found) in unseen.into_iter().zip(found) {
+                match found {
+                    Ok(mentions) => sentence.set_mentions(mentions),
+                    Err(error) => notices.push(sentence.notice(error.within("the recogniser"))),
+                }
+            }
         }
         let sentences = self.waiting.drain(..).map(|(sentence, _)| sentence);
-        Ok(sentences.filter(|sentence| sentence.mentions.len() > 1).map(Arc::new).collect())
+        let paired = sentences.filter(|sentence| sentence.mentions.len() > 1);
+        Ok((paired.map(Arc::new).collect(), notices))
     }
 
-    fn check(&self, open: &Open, part: &Document) -> Result<()> {
-        let whole = open.rest.len() + part.text.len();
+    fn check(&self, open: &OpenDocument, part: &Document) -> Result<()> {
+        let whole = open.text.len() + part.text.len();
         ensure!(
             self.split || whole <= MAX_TEXT_BYTES,
             Limit,
@@ -154,32 +159,32 @@ impl<'a> Reader<'a> {
     }
 
     /// Cuts whole blocks only, so that where a document's parts end changes nothing.
-    fn cut(&mut self, open: &mut Open, continues: bool) {
-        let (text, mut done) = (std::mem::take(&mut open.rest), 0);
+    fn cut(&mut self, open: &mut OpenDocument, continues: bool) {
+        let (mut text, mut done) = (std::mem::take(&mut open.text), open.context);
         let block_bytes = if self.split { BLOCK_BYTES } else { usize::MAX };
         while done < text.len() && (!continues || text.len() - done > block_bytes) {
             // The next call of `sentences` reports it.
             if self.cancel.check().is_err() {
-                return;
+                break;
             }
-            let rest = &text[done..];
-            let block = &rest[..rest.floor_char_boundary(block_bytes)];
-            done += self.cut_block(open, block, block.len() == rest.len());
+            done += self.cut_block(open, &Block::at(&text, done, block_bytes));
         }
-        open.rest = text[done..].to_owned();
+        let kept = Block::context_start(&text, done);
+        text.drain(..kept);
+        (open.text, open.context) = (text, done - kept);
     }
 
-    /// Gives the bytes used. The block's end is left for the next, unless it is the `last`.
-    fn cut_block(&mut self, open: &mut Open, block: &str, last: bool) -> usize {
-        let offset = open.start.0;
+    /// Gives the bytes used. The block's end is left for the next, unless it is the last.
+    fn cut_block(&mut self, open: &mut OpenDocument, whole: &Block) -> usize {
+        let (block, offset) = (whole.text, open.start.0);
         let found: Vec<_> = match self.finder {
             Some(EntityFinder::Names(names)) if !open.brings_mentions => names.find(block),
             _ => (open.given.iter().take_while(|mention| mention.span.end <= offset + block.len()))
                 .map(|mention| moved(mention.clone(), |at| at - offset))
                 .collect(),
         };
-        let spans = found.iter().map(|mention| mention.span);
-        let ends = if self.split { block_ends(block, last, spans) } else { vec![block.len()] };
+        let spans: Vec<_> = found.iter().map(|mention| mention.span).collect();
+        let ends = if self.split { whole.ends(&spans) } else { vec![block.len()] };
 
         let (mut found, mut start) = (found.into_iter().peekable(), 0);
         for end in ends {

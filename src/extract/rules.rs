@@ -44,7 +44,7 @@ impl FromStr for TypeRule {
 }
 
 /// A label as a fact's relation, and whether the entities change places: SemEval's `R(e2,e1)`.
-pub(super) fn reading(label: &str) -> (&str, bool) {
+pub(super) fn directed_relation(label: &str) -> (&str, bool) {
     match label.strip_suffix("(e2,e1)") {
         Some(relation) => (relation, true),
         None => (label.strip_suffix("(e1,e2)").unwrap_or(label), false),
@@ -68,7 +68,7 @@ impl Rules {
             "this engine has no negative label, so it cannot say \"no relation\"; give a threshold"
         );
         for TypeRule { relation, .. } in given {
-            let known = labels.names().iter().any(|label| reading(label).0 == relation);
+            let known = labels.names().iter().any(|label| directed_relation(label).0 == relation);
             ensure!(known, InvalidArgument, "the engine has no relation {relation:?}");
         }
         let rule = |rule: &TypeRule| {
@@ -102,7 +102,7 @@ impl Rules {
     pub fn allows(&self, label: &str, head: &Mention, tail: &Mention) -> bool {
         let mut types =
             [head, tail].map(|mention| mention.kind.as_deref().and_then(canonical_type));
-        let (relation, swapped) = reading(label);
+        let (relation, swapped) = directed_relation(label);
         let mut rules = self.given.iter().filter(|(ruled, _)| ruled == relation).peekable();
         if rules.peek().is_none() {
             return self.schema.allows(label, &types);

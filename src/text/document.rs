@@ -3,10 +3,28 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{EngineKind, Span};
+use super::prediction::EngineKind;
+use super::span::Span;
 use crate::error::Error;
 
-/// A text of any length, or a part of one.
+/// A text of any length, or a part of one. Build it from its default, so that new fields break nothing.
+///
+/// ```
+/// use relata::text::{Document, EntityMention};
+///
+/// let mention = |span: std::ops::Range<usize>, id: &str, kind: &str| EntityMention {
+///     span: span.into(),
+///     id: Some(id.into()),
+///     kind: Some(kind.into()),
+/// };
+/// let document = Document {
+///     id: "minutes".into(),
+///     text: "She founded Acme.".into(),
+///     mentions: vec![mention(0..3, "ana", "PER"), mention(12..16, "acme", "ORG")],
+///     ..Document::default()
+/// };
+/// assert_eq!(&document.text[document.mentions[1].span.range()], "Acme");
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
     /// What facts call it.
@@ -35,6 +53,7 @@ pub struct EntityMention {
 
 /// What extraction gives.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Finding {
     /// A relation that holds.
     Fact(Fact),
@@ -96,6 +115,7 @@ pub struct Support {
 
 /// Which document.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DocumentId {
     /// Its position among the documents, from 0.
     pub number: usize,
@@ -105,6 +125,7 @@ pub struct DocumentId {
 
 /// A stretch of a document, in two units.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// In UTF-8 bytes.
     pub bytes: Span,

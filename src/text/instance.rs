@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::Span;
+use super::span::Span;
 use crate::error::{Error, Result, ensure};
 
 /// The longest text of one instance.
@@ -29,6 +29,17 @@ impl<S: Into<Span>> From<S> for Entity {
 }
 
 /// A text, a head and a tail. The two spans may come in either order, touch or overlap.
+///
+/// ```
+/// use relata::{Entity, Instance};
+///
+/// // Spans count bytes, and "ë" has two.
+/// let acme = Entity { span: (13..17).into(), kind: Some("ORG".into()) };
+/// let instance = Instance::new("Zoë founded Acme.", 0..4, acme)?;
+/// assert_eq!(&instance.text()[instance.head().span.range()], "Zoë");
+/// assert!(Instance::new("Zoë founded Acme.", 0..3, 13..17).is_err());
+/// # Ok::<(), relata::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
     text: String,

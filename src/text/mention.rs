@@ -1,7 +1,6 @@
 //! What holds for an entity's words, wherever they are found.
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::rewritten::Rewritten;
 use crate::error::{Result, ensure};
 
 /// The longest mention of an entity in a document.
@@ -12,9 +11,8 @@ pub(crate) fn check_mention(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-/// The id of an entity that was given none. A line break, a no-break space or another spelling of
-/// an accent does not make another entity.
+/// The id of an entity that was given none. A line break, a soft hyphen, a ligature or another
+/// spelling of an accent does not make another entity.
 pub(crate) fn default_id(mention: &str) -> String {
-    let spaced = mention.split_whitespace().collect::<Vec<_>>().join(" ");
-    if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
+    Rewritten::plain(mention).text.trim().to_owned()
 }

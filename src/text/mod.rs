@@ -2,26 +2,25 @@
 //!
 //! A *bag* is a slice of [`Instance`]s about one ordered pair of entities.
 
-mod boundaries;
-mod composed;
 mod document;
+mod entity_types;
 pub(crate) mod example;
 mod instance;
 mod labels;
 mod mention;
 mod offsets;
 mod prediction;
+mod rewritten;
 mod schema;
 mod script;
+mod sentences;
 mod span;
 mod units;
 
-pub use boundaries::MAX_SENTENCE_BYTES;
-pub(crate) use boundaries::{BLOCK_BYTES, block_ends, sentence_ends};
-pub(crate) use composed::Composed;
 pub use document::{
     Document, DocumentId, EntityMention, Fact, FactEntity, Finding, Location, Notice, Support,
 };
+pub(crate) use entity_types::canonical_type;
 pub use instance::{Entity, Instance, MAX_BAG_SENTENCES, MAX_TEXT_BYTES};
 pub(crate) use instance::{check_bag, check_length};
 pub(crate) use labels::Spellings;
@@ -30,8 +29,11 @@ pub use mention::MAX_MENTION_BYTES;
 pub(crate) use mention::{check_mention, default_id};
 pub use offsets::OffsetMap;
 pub use prediction::{EngineKind, Evidence, Merge, Neighbour, Place, Prediction, SentenceEvidence};
+pub(crate) use rewritten::{Cluster, Rewritten};
 pub use schema::{Schema, TypePair};
-pub(crate) use schema::{Signature, canonical_type, types_agree};
-pub(crate) use script::{is_unspaced, is_word_part};
+pub(crate) use schema::{Signature, types_agree};
+pub(crate) use script::{is_superscript_digit, is_unspaced, is_word_part};
+pub(crate) use sentences::{BLOCK_BYTES, Block, ends_in_abbreviation, sentence_ends};
+pub use sentences::{MAX_SENTENCE_BYTES, sentences};
 pub use span::Span;
 pub use units::OffsetUnit;

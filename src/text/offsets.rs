@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Span;
-use super::span::check_range;
+use super::span::{Span, check_range};
 use crate::error::{Result, ensure};
 
 /// Turns ranges of code points, UTF-16 units or words into bytes, each in constant time.

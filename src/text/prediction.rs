@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Labels;
+use super::labels::Labels;
 
 /// An engine's answer for one bag.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,7 @@ pub struct Prediction {
 /// One of the two engines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum EngineKind {
     /// MinHash and nearest neighbours.
     Index,
@@ -58,6 +59,15 @@ impl Prediction {
         match self.evidence.sentences.len() {
             1 => self.scores[label],
             _ => self.evidence.sentence_scores[sentence * self.scores.len() + label],
+        }
+    }
+
+    /// Whether a correction decided a sentence of the bag. No vote of an index scores 1.
+    pub(crate) fn is_corrected(&self, sentence: usize) -> bool {
+        let is_certain = |label| self.sentence_score(sentence, label) >= 1.0;
+        match self.engine {
+            EngineKind::Index => (0..self.scores.len()).any(is_certain),
+            EngineKind::Model => self.evidence.sentences[sentence].place == Place::LeftOut,
         }
     }
 
@@ -114,6 +124,7 @@ pub struct SentenceEvidence {
 
 /// Where a sentence stands in its bag's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Place {
     /// It counts, this many merges below the root. The depth is 0 if it is in no tree, and so counts
     /// by its own scores alone.

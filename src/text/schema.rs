@@ -4,20 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Instance;
-
-/// An entity type under its one name: corpora and recognisers spell the common ones differently.
-pub(crate) fn canonical_type(kind: &str) -> Option<String> {
-    let kind = kind.trim().to_lowercase();
-    Some(match kind.as_str() {
-        "" => return None,
-        "per" | "pers" | "peop" | "people" => "person".into(),
-        "org" | "organisation" => "organization".into(),
-        "loc" | "gpe" | "place" => "location".into(),
-        "misc" => "other".into(),
-        _ => kind,
-    })
-}
+use super::entity_types::{Class, canonical_type};
+use super::instance::Instance;
 
 /// The types of a head and a tail, where they are known.
 pub type TypePair = [Option<String>; 2];
@@ -59,13 +47,23 @@ impl Schema {
         schema
     }
 
-    /// Whether `label` can hold between these types. A type that was never seen rules nothing out.
+    /// Whether `label` can hold between these types.
     pub(crate) fn allows(&self, label: &str, types: &TypePair) -> bool {
-        let is_known = |kind: &Option<String>| {
-            self.types.values().flatten().flatten().any(|seen| seen == kind)
+        let is_new = types
+            .each_ref()
+            .map(|kind| !self.types.values().flatten().flatten().any(|seen| seen == kind));
+        let fits = |seen: &TypePair, side: usize| match (&seen[side], &types[side]) {
+            // A type that training never saw may be another name for one that it did, unless both
+            // are well known to differ.
+            (Some(seen), Some(asked)) if is_new[side] => Class::of(seen)
+                .zip(Class::of(asked))
+                .is_none_or(|(seen, asked)| seen.overlaps(asked)),
+            (Some(seen), Some(asked)) => seen == asked,
+            _ => true,
         };
-        let asked = types.clone().map(|kind| kind.clone().filter(|_| is_known(&kind)));
-        self.types.get(label).is_none_or(|seen| seen.iter().any(|seen| types_agree(seen, &asked)))
+        self.types
+            .get(label)
+            .is_none_or(|seen| seen.iter().any(|seen| fits(seen, 0) && fits(seen, 1)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Facts about writing systems.
 
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use unicode_normalization::char::is_combining_mark;
 
 /// Whether a character makes one word with its like on either side.
@@ -20,4 +22,19 @@ pub(crate) fn is_unspaced(character: char) -> bool {
         | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // rarer Han
         | '\u{ff66}'..='\u{ff9f}' // half-width kana
     )
+}
+
+/// Whether a character is not drawn: a soft hyphen, a zero-width space or a direction mark, say.
+#[inline]
+pub(crate) fn is_invisible(character: char) -> bool {
+    !character.is_ascii()
+        && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
+}
+
+pub(crate) fn is_line_break(character: char) -> bool {
+    matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+pub(crate) fn is_superscript_digit(character: char) -> bool {
+    matches!(character, '⁰' | '¹' | '²' | '³' | '⁴'..='⁹')
 }

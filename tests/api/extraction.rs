@@ -416,3 +416,90 @@ fn the_rest_of_a_refused_document_is_not_taken_for_another() {
         (vec!["zoe employee peru".to_owned()], 1)
     );
 }
+
+#[test]
+fn a_well_known_type_is_no_other_even_if_training_never_saw_it() {
+    let founded = |kind| {
+        let finder = finder(&[("zoe", "PER", "Zoë"), ("it", kind, "Quillon")]);
+        !facts(run(
+            &engine(),
+            &finder,
+            &ExtractOptions::default(),
+            [document("Zoë founded Quillon.")],
+        ))
+        .is_empty()
+    };
+    for kind in
+        ["MISC", "misc", "Miscellaneous", "Other", "OTH", "O", "none", "LOC", "DATE", "WORK_OF_ART"]
+    {
+        assert!(!founded(kind), "{kind}");
+    }
+    for kind in ["ORG", "Company", "", "unknown", "start-up"] {
+        assert!(founded(kind), "{kind}");
+    }
+}
+
+#[test]
+fn a_name_that_recurs_is_asked_at_each_mention_and_one_correction_decides_them_all() {
+    let text = "Acme rose soon after Ana founded Acme.";
+    let finder = finder(&[("ana", "PER", "Ana"), ("acme", "ORG", "Acme")]);
+    let found = |corrected: Option<usize>| {
+        let marked = |text: &str, ana: usize, acme: usize| {
+            let typed = |span: std::ops::Range<usize>, kind: &str| Entity {
+                span: span.into(),
+                kind: Some(kind.into()),
+            };
+            Instance::new(text, typed(ana..ana + 3, "PER"), typed(acme..acme + 4, "ORG")).unwrap()
+        };
+        let mut examples = vec![
+            Example::new(marked("Ana founded Acme.", 0, 12), "founder"),
+            Example::new(marked(text, 21, 33), "founder"),
+            Example::new(marked("Acme rose soon after Ana left.", 21, 0), "NA"),
+        ];
+        examples
+            .extend(corrected.map(|acme| Example::new(marked(text, 21, acme), "NA").correcting()));
+        let index = Index::in_memory(&Settings::default()).unwrap();
+        index.add(&examples).unwrap();
+        let facts =
+            facts(run(&index.into(), &finder, &ExtractOptions::default(), [document(text)]));
+        facts
+            .iter()
+            .flat_map(|fact| &fact.support)
+            .map(|one| one.tail.bytes.start)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!([None, Some(0), Some(33)].map(found), [vec![33], vec![], vec![]]);
+}
+
+#[test]
+fn headings_and_lists_make_no_facts_and_parts_may_end_anywhere() {
+    let section = "# Zoë\r\nYahoo! Japan founded Bank of Peru.\r\n \r\n- Zoë\r\n- founded Yahoo! Japan\r\n\r\n\
+        It rained for most of that week, and so it was only on the Friday that Zoë\r\nfounded Bank of Peru.\r\n";
+    let text = section.repeat(400);
+    let whole = facts_in(&text);
+    assert_eq!(triples(&whole), ["zoe founder peru"]);
+    for length in [7, 5000, 40_000] {
+        let characters: Vec<_> = text.chars().collect();
+        let parts = characters.chunks(length).map(|part| {
+            Ok(Document { continues: true, ..document(&part.iter().collect::<String>())? })
+        });
+        assert_eq!(facts(run(&engine(), &people(), &ExtractOptions::default(), parts)), whole);
+    }
+}
+
+#[test]
+fn an_endless_sentence_is_not_cut_between_two_entities() {
+    for fillers in 810..820 {
+        let text =
+            format!("{}Zoë founded Bank of Peru {}", "rain ".repeat(fillers), "rain ".repeat(99));
+        let bags = label(
+            &[Triple { head: "zoe".into(), relation: "founder".into(), tail: "peru".into() }],
+            Some(&people()),
+            [document(&text)].into_iter(),
+            &LabelOptions::default(),
+            &Cancel::new(),
+            |notice| panic!("{notice:?}"),
+        );
+        assert!(bags.unwrap()[0].instances[0].text().contains("Zoë founded Bank of Peru"));
+    }
+}

@@ -21,10 +21,13 @@ mod header;
 mod hostile;
 #[cfg(feature = "cli")]
 mod hub;
+mod names;
+mod recognizer;
 mod reference;
 mod report;
 mod resuming;
 mod scoring_cases;
+mod sentences;
 mod sharing;
 mod tables;
 mod text_cases;

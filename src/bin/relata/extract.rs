@@ -60,6 +60,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         match finding? {
             Finding::Fact(fact) => format.write(&mut out, &fact)?,
             Finding::Notice(notice) => text::report(notice, &mut bad),
+            _ => {}
         }
     }
     out.flush()?;
