@@ -112,6 +112,7 @@ accuracy: all
 
 bench-index: all target/pytorch/installed
 	cargo bench --bench index_accuracy -- $(abspath $(SPLITS))
+	cargo bench --bench index_reliability -- $(abspath $(SPLITS))
 	$(PEERS) benches/peers/minhash.py $(RELEASE)/relata $(SPLITS)
 	cargo bench --bench index_scale -- $(abspath $(SPLITS))
 

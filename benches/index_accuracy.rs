@@ -8,16 +8,16 @@ mod index_support;
 
 use std::path::Path;
 
-use index_support::{Outcome, build, examples, recall, rows, score, score_exhaustively};
+use index_support::{
+    FOLDS, Outcome, build, examples, fold_of, recall, rows, score, score_exhaustively,
+};
 use relata::Prediction;
 use relata::formats::{Bag, Row, group};
 use relata::index::Settings;
 use relata::metrics::{Evaluation, Report};
-use xxhash_rust::xxh3::xxh3_64;
 
 const BENCHMARKS: [&str; 7] =
     ["semeval", "aimed", "wikipedia", "sanwen", "wiki80", "gids", "nyt10"];
-const FOLDS: usize = 5;
 
 struct Split {
     train: Vec<Row>,
@@ -124,12 +124,4 @@ fn splits(data: &Path, benchmark: &str) -> Outcome<Vec<Split>> {
         split(part(false), part(true))
     };
     (0..FOLDS).map(hold_out).collect()
-}
-
-/// Keeps together the rows that would give each other away: those of a document, or of a pair.
-fn fold_of(benchmark: &str, line: usize, Row { source, .. }: &Row) -> usize {
-    match benchmark {
-        "aimed" | "wikipedia" | "sanwen" => line / 200 % FOLDS,
-        _ => xxh3_64(format!("{}\t{}", source.head.id, source.tail.id).as_bytes()) as usize % FOLDS,
-    }
 }

@@ -616,7 +616,7 @@ void relata_cancel_raise(const struct RelataCancel *cancel);
 // Frees a flag.
 void relata_cancel_free(struct RelataCancel *cancel);
 
-// Both engines as one: `index` answers where its best score is at least `sure`, or 0.98 if that is 0,
+// Both engines as one: `index` answers where its best score is at least `sure`, or 0.95 if that is 0,
 // and `model` answers the rest. A correction added to the index overrides the model at once.
 //
 // `*out` shares the two engines, which stay loaded until their last handle is closed. It takes the

@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 use relata::formats::{Row, read_rows};
 use relata::index::{Example, Index, Settings};
 use relata::{Cancel, Instance, Prediction};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// How many ways a training set is split for validation.
+pub const FOLDS: usize = 5;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -25,7 +29,15 @@ pub fn rows(data: &Path, benchmark: &str, split: &str) -> Outcome<Vec<Row>> {
     Ok(read_rows(&path)?.collect::<Result<_, _>>()?)
 }
 
-pub fn examples(rows: &[Row]) -> Vec<Example> {
+/// Keeps together the rows that would give each other away: those of a document, or of a pair.
+pub fn fold_of(benchmark: &str, line: usize, Row { source, .. }: &Row) -> usize {
+    match benchmark {
+        "aimed" | "aimed-1" | "wikipedia" | "sanwen" | "conll04" | "redocred" => line / 200 % FOLDS,
+        _ => xxh3_64(format!("{}\t{}", source.head.id, source.tail.id).as_bytes()) as usize % FOLDS,
+    }
+}
+
+pub fn examples<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Example> {
     let mut examples = Vec::new();
     for Row { instance, source } in rows {
         examples.extend(source.labels.iter().map(|label| Example::new(instance.clone(), label)));

@@ -31,7 +31,7 @@ func (x *Index) WithPrecision(precision float32) (*Index, error) {
 }
 
 // Cascade returns both engines as one: the index answers where its best score is at least sure, or
-// 0.98 if that is 0, and model answers the rest. The cascade shares them. Close all three, in any
+// 0.95 if that is 0, and model answers the rest. The cascade shares them. Close all three, in any
 // order.
 func (x *Index) Cascade(model *Engine, sure float32) (*Index, error) {
 	if err := model.refs.acquire(); err != nil {

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use super::acceptance::Acceptance;
+use super::overlay::{CORRECTED, corrected_facts, overlay, widened};
 use super::shared_model::SharedModel;
 use crate::error::Result;
 use crate::index::Index;
 use crate::runtime::Cancel;
-use crate::text::{Instance, Labels, Place, Prediction, Schema, SentenceEvidence};
+use crate::text::{EngineKind, Instance, Labels, Prediction, Schema};
 
 /// The score from which the index answers, unless the caller says otherwise.
-pub const DEFAULT_SURE: f32 = 0.98;
-
-/// What a correction scores. No vote does.
-const CORRECTED: f32 = 1.0;
+pub const DEFAULT_SURE: f32 = 0.95;
 
 #[derive(Clone)]
 pub(super) struct Cascade {
@@ -36,7 +34,7 @@ impl Cascade {
             None => self.labels()?,
         };
         let is_sure = |answer: &Result<Prediction>| {
-            answer.as_ref().is_ok_and(|answer| least_score(answer) >= sure)
+            answer.as_ref().is_ok_and(|answer| best_scores(answer).all(|score| score >= sure))
         };
         let doubtful: Vec<usize> = (0..bags.len()).filter(|&at| !is_sure(&answers[at])).collect();
         let kept: Vec<_> =
@@ -45,17 +43,42 @@ impl Cascade {
             kept.iter().map(|&sentence| bags[at].as_ref()[sentence].clone()).collect()
         };
         let rest: Vec<_> = doubtful.iter().zip(&kept).map(sentences).collect();
+        answers.iter_mut().flatten().for_each(|prediction| relabel(prediction, &labels));
         for ((at, kept), answer) in
             doubtful.into_iter().zip(kept).zip(self.model.score(&rest, cancel)?)
         {
-            answers[at] =
-                answer.map(|prediction| widened(prediction, &kept, bags[at].as_ref().len()));
+            answers[at] = answer.map(|prediction| {
+                let mut prediction = widened(prediction, &kept, bags[at].as_ref().len());
+                relabel(&mut prediction, &labels);
+                if let Ok(taught) = &answers[at] {
+                    self.correct(&mut prediction, taught, acceptance);
+                }
+                prediction
+            });
         }
-        answers.iter_mut().flatten().for_each(|prediction| relabel(prediction, &labels));
         Ok(answers)
     }
 
-    /// Votes among corrections alone, or for one label, only measure how many neighbours there are.
+    /// Adds a bag's corrected facts to what the model found in its other sentences. The answer is the
+    /// index's if the model found nothing more.
+    fn correct(&self, prediction: &mut Prediction, taught: &Prediction, acceptance: Acceptance) {
+        let facts = corrected_facts(taught);
+        if facts.is_empty() {
+            return;
+        }
+        overlay(prediction, &facts, taught);
+        let fitted = self.model.model.manifest().thresholds.as_ref();
+        let is_new = |(name, &score): (&String, &f32)| {
+            (acceptance.threshold(name, fitted)..CORRECTED).contains(&score)
+        };
+        if !prediction.labels.names().iter().zip(&prediction.scores).any(is_new) {
+            // The index's thresholds now apply, and must not let in what the model's kept out.
+            prediction.scores.iter_mut().for_each(|score| *score = score.floor());
+            prediction.engine = EngineKind::Index;
+        }
+    }
+
+    /// Corrections alone, or one label alone, are no sample of the text, so their scores mean little.
     /// And an index of unknown precision cannot keep a promise of one.
     fn trusts_votes(&self, acceptance: Acceptance) -> Result<bool> {
         let counts = self.index.counts()?;
@@ -73,6 +96,7 @@ impl Cascade {
         let (mut schema, taught) =
             (self.model.model.manifest().schema.clone(), self.index.schema()?);
         schema.head_first &= taught.head_first;
+        schema.untyped_corrections = taught.untyped_corrections;
         for (label, types) in taught.types {
             // A label of the model's with no entry is unrestricted, and stays so.
             if schema.types.contains_key(&label)
@@ -97,55 +121,19 @@ impl Cascade {
     }
 }
 
-/// The best label's score. "No relation" takes that of the least sure sentence, even one that the index
-/// knows nothing like.
-fn least_score(prediction: &Prediction) -> f32 {
-    match prediction.best.filter(|&best| Some(best) == prediction.labels.negative()) {
-        Some(_) => prediction
-            .evidence
-            .sentences
-            .iter()
-            .map(|sentence| sentence.score)
-            .fold(CORRECTED, f32::min),
-        None => prediction.score(),
-    }
+/// For each sentence of an index's answer, the score of its own best label.
+fn best_scores(answer: &Prediction) -> impl Iterator<Item = f32> {
+    (0..answer.evidence.sentences.len()).map(|sentence| {
+        let scores = (0..answer.scores.len()).map(|label| answer.sentence_score(sentence, label));
+        scores.fold(0.0, f32::max)
+    })
 }
 
-/// The positions of a bag's sentences, but for those corrected to "no relation".
+/// The positions of a bag's sentences that no correction decided.
 fn uncorrected(answer: &Result<Prediction>, size: usize) -> Vec<usize> {
-    let is_corrected = |sentence| {
-        let Ok(prediction) = answer else { return false };
-        prediction
-            .labels
-            .negative()
-            .is_some_and(|negative| prediction.sentence_score(sentence, negative) >= CORRECTED)
-    };
-    (0..size).filter(|&sentence| !is_corrected(sentence)).collect()
-}
-
-/// Restates a prediction for the `kept` sentences of a bag as one for all `size` of them.
-fn widened(mut prediction: Prediction, kept: &[usize], size: usize) -> Prediction {
-    if kept.len() == size {
-        return prediction;
-    }
-    let labels = prediction.scores.len();
-    let left_out =
-        SentenceEvidence { score: 0.0, weight: 0.0, place: Place::LeftOut, truncated: false };
-    let (mut sentences, mut scores) = (vec![left_out; size], vec![0.0; size * labels]);
-    for (old, &new) in kept.iter().enumerate() {
-        sentences[new] = prediction.evidence.sentences[old];
-        if let Place::Duplicate { of } = &mut sentences[new].place {
-            *of = kept[*of];
-        }
-        (0..labels)
-            .for_each(|label| scores[new * labels + label] = prediction.sentence_score(old, label));
-    }
-    let evidence = &mut prediction.evidence;
-    for node in evidence.merges.iter_mut().flat_map(|merge| [&mut merge.heavy, &mut merge.light]) {
-        *node = kept.get(*node).copied().unwrap_or_else(|| *node - kept.len() + size);
-    }
-    (evidence.sentences, evidence.sentence_scores) = (sentences, scores);
-    prediction
+    let Ok(answer) = answer else { return (0..size).collect() };
+    let open = best_scores(answer).enumerate().filter(|&(_, score)| score < CORRECTED);
+    open.map(|(sentence, _)| sentence).collect()
 }
 
 /// Restates a prediction over `labels`. Those that its engine lacks score 0.

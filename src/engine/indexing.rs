@@ -1,9 +1,10 @@
 //! Teaching an index the rows of a corpus, in bounded memory.
 
-use super::stream::batches;
+use super::stream::next_batch;
 use crate::error::{Result, answer_valid};
 use crate::formats::{Bag, Origin, Source};
 use crate::index::{Example, Index};
+use crate::text::{Labels, MAX_LABELS};
 
 /// How rows become examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,12 +21,29 @@ impl Indexing {
     /// Adds `bags` a transaction at a time. Gives each example's id, or an error that names its row.
     ///
     /// A row is one example for each of its labels. With several, their ids are `ID/LABEL`.
+    /// Corrections with no id that follow each other and give one sentence several relations count as
+    /// one such row.
     pub fn add(
         self,
         index: &Index,
         bags: impl Iterator<Item = Result<Bag>>,
     ) -> impl Iterator<Item = Result<Vec<Result<String>>>> {
-        batches(bags).map(move |batch| self.add_batch(index, batch))
+        let mut bags = bags.peekable();
+        std::iter::from_fn(move || {
+            let mut batch = next_batch(&mut bags);
+            // The rows of one correction stay in one batch, however many labels there can be.
+            for _ in 0..MAX_LABELS {
+                let repeats = |next: &Result<Bag>| match (batch.last(), next) {
+                    (Some(Ok(last)), Ok(next)) => {
+                        self.corrections && last.as_ref() == next.as_ref()
+                    }
+                    _ => false,
+                };
+                let Some(next) = bags.next_if(repeats) else { break };
+                batch.push(next);
+            }
+            (!batch.is_empty()).then(|| self.add_batch(index, batch))
+        })
     }
 
     fn add_batch(self, index: &Index, bags: Vec<Result<Bag>>) -> Result<Vec<Result<String>>> {
@@ -35,6 +53,9 @@ impl Indexing {
                 Ok(own) => examples.extend(own.into_iter().map(Ok)),
                 Err(error) => examples.push(Err(error)),
             }
+        }
+        if self.corrections {
+            join_corrections(&mut examples, index.settings().negative.as_deref());
         }
         let add = |valid: &[&(Example, Origin)]| {
             let examples: Vec<_> = valid.iter().map(|(example, _)| example).collect();
@@ -58,5 +79,27 @@ impl Indexing {
     fn id(self, source: &Source, label: &str) -> Option<String> {
         let id = source.id.as_ref().filter(|_| !self.ignore_ids)?;
         Some(if source.labels.len() > 1 { format!("{id}/{label}") } else { id.clone() })
+    }
+}
+
+/// Gives each run of relations for one sentence the ids that make it one correction.
+fn join_corrections(examples: &mut [Result<(Example, Origin)>], negative: Option<&str>) {
+    let can_join = |Example { id, label, .. }: &Example| {
+        id.is_none() && negative.or(Labels::usual_negative(&[label])) != Some(label)
+    };
+    let runs = examples.chunk_by_mut(|one, other| match (one, other) {
+        (Ok((one, _)), Ok((other, _))) => {
+            one.instance == other.instance && can_join(one) && can_join(other)
+        }
+        _ => false,
+    });
+    for run in runs.filter(|run| run.len() > 1) {
+        let mut run: Vec<_> = run.iter_mut().flatten().map(|(example, _)| example).collect();
+        let labels: Vec<_> = run.iter().map(|example| &example.label).collect();
+        let joined = Example::corrections(&run[0].instance, &labels);
+        for example in run.iter_mut().filter(|_| joined.len() > 1) {
+            let at = joined.partition_point(|joined| joined.label < example.label);
+            example.id.clone_from(&joined[at].id);
+        }
     }
 }

@@ -6,6 +6,7 @@ mod fitting;
 mod handle;
 mod indexing;
 mod options;
+mod overlay;
 mod pieces;
 mod queue;
 mod salvage;

@@ -34,13 +34,11 @@ impl Engine {
     }
 }
 
-pub(super) fn batches(
-    mut bags: impl Iterator<Item = Result<Bag>>,
-) -> impl Iterator<Item = Vec<Result<Bag>>> {
+fn batches(mut bags: impl Iterator<Item = Result<Bag>>) -> impl Iterator<Item = Vec<Result<Bag>>> {
     std::iter::from_fn(move || Some(next_batch(&mut bags)).filter(|batch| !batch.is_empty()))
 }
 
-fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
+pub(super) fn next_batch(bags: &mut impl Iterator<Item = Result<Bag>>) -> Vec<Result<Bag>> {
     let (mut batch, mut sentences, mut bytes) = (Vec::new(), 0, 0);
     while sentences < BATCH_SENTENCES
         && bytes < BATCH_BYTES

@@ -27,9 +27,13 @@ impl Facts {
         for &label in &prediction.accepted {
             let name = &prediction.labels.names()[label];
             let (relation, swapped) = directed_relation(name);
+            let is_corrected = |at| {
+                !prediction.evidence.neighbours.is_empty()
+                    && prediction.sentence_score(at, label) >= 1.0
+            };
             let counts = |&at: &usize| {
                 prediction.evidence.sentences[at].place != Place::LeftOut
-                    && rules.allows(name, bag[at].head(), bag[at].tail())
+                    && rules.allows(name, bag[at].head(), bag[at].tail(), is_corrected(at))
             };
             let score = |at| prediction.sentence_score(at, label);
             let mut order: Vec<usize> = (0..bag.len()).filter(counts).collect();

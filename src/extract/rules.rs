@@ -95,17 +95,19 @@ impl Rules {
             .names()
             .iter()
             .filter(|label| Some(label.as_str()) != self.labels.negative_name());
-        let possible = relations.any(|label| self.allows(label, head, tail));
+        let possible =
+            relations.any(|label| self.allows(label, head, tail, self.schema.untyped_corrections));
         *self.possible.entry(kinds).or_insert(possible)
     }
 
-    pub fn allows(&self, label: &str, head: &Mention, tail: &Mention) -> bool {
+    /// A `corrected` pair is bound by the caller's rules only.
+    pub fn allows(&self, label: &str, head: &Mention, tail: &Mention, corrected: bool) -> bool {
         let mut types =
             [head, tail].map(|mention| mention.kind.as_deref().and_then(canonical_type));
         let (relation, swapped) = directed_relation(label);
         let mut rules = self.given.iter().filter(|(ruled, _)| ruled == relation).peekable();
         if rules.peek().is_none() {
-            return self.schema.allows(label, &types);
+            return corrected || self.schema.allows(label, &types);
         }
         if swapped {
             types.reverse();

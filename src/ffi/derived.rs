@@ -26,7 +26,7 @@ unsafe fn derive(
     }
 }
 
-/// Both engines as one: `index` answers where its best score is at least `sure`, or 0.98 if that is 0,
+/// Both engines as one: `index` answers where its best score is at least `sure`, or 0.95 if that is 0,
 /// and `model` answers the rest. A correction added to the index overrides the model at once.
 ///
 /// `*out` shares the two engines, which stay loaded until their last handle is closed. It takes the

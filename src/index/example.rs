@@ -1,18 +1,14 @@
 //! What a caller teaches, and what the file and memory both keep of it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::features;
-use crate::error::{Result, ensure};
+use super::limits::check_name;
+use crate::error::Result;
 use crate::text::Instance;
-
-/// The most examples in one index.
-pub const MAX_EXAMPLES: usize = 20_000_000;
-
-/// The longest id, label or entity type.
-pub const MAX_NAME_BYTES: usize = 1024;
 
 /// An instance and one relation that holds in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +21,8 @@ pub struct Example {
     pub instance: Instance,
     /// The relation.
     pub label: String,
-    /// Whether it alone decides every query with the same features. The latest correction wins.
+    /// Whether it alone decides every query with the same features, and with no entity type that
+    /// contradicts its own. The latest correction wins.
     pub correction: bool,
 }
 
@@ -33,6 +30,19 @@ impl Example {
     /// An ordinary example with the default id.
     pub fn new(instance: Instance, label: impl Into<String>) -> Self {
         Self { id: None, instance, label: label.into(), correction: false }
+    }
+
+    /// One correction with several labels, which all hold: an example for each.
+    ///
+    /// Corrections of one instance belong together if their ids are `ID/LABEL`. Here `ID` is a hash.
+    pub fn corrections(instance: &Instance, labels: &[impl AsRef<str>]) -> Vec<Self> {
+        let labels: BTreeSet<&str> = labels.iter().map(AsRef::as_ref).collect();
+        let id =
+            labels.iter().fold(content_hash(instance), |id, label| labelled_hash(id, label, true));
+        let example = |label: &str| {
+            Self::new(instance.clone(), label).with_id(format!("{id:016x}/{label}")).correcting()
+        };
+        labels.into_iter().map(example).collect()
     }
 
     /// The same example under the caller's own id.
@@ -100,15 +110,4 @@ pub(super) fn content_hash(instance: &Instance) -> u64 {
 
 fn labelled_hash(content: u64, label: &str, correction: bool) -> u64 {
     xxh3_64_with_seed(label.as_bytes(), content ^ u64::from(correction))
-}
-
-pub(super) fn check_name(what: &str, name: &str) -> Result<()> {
-    ensure!(
-        name.len() <= MAX_NAME_BYTES,
-        Limit,
-        "the {what} has {} bytes; the limit is {MAX_NAME_BYTES}",
-        name.len()
-    );
-    ensure!(!name.trim().is_empty(), InvalidInput, "the {what} is blank");
-    Ok(())
 }

@@ -5,17 +5,21 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, MutexGuard, RwLock};
 use serde::Serialize;
 
-use super::change::{Change, Plan};
+use super::change::Change;
+use super::example::Example;
 use super::lsh::MinHasher;
 use super::memory::{Memory, Sketch};
+use super::plan::Plan;
 use super::query::{Scorer, Search, Workspaces};
+use super::settings::{Access, Settings};
 use super::spread::spread;
 use super::store::{self, Store, WriterLock};
-use super::{Example, Settings};
+use super::versions::Versions;
 use crate::error::{Result, ensure, error};
 use crate::metrics::Thresholds;
 use crate::runtime::{Cancel, ProcessBound};
@@ -24,14 +28,13 @@ use crate::text::{Instance, Labels, Prediction, Schema};
 /// Opening describes this many examples at a time, which bounds the memory that it borrows.
 const LOADING_STEP: usize = 2048;
 
-/// What a handle may do to its file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// Read it as of the opening or the last refresh. Any number of handles can.
-    ReadOnly,
-    /// Change it too. One handle can at a time.
-    ReadWrite,
-}
+/// A write of more changes would keep queries waiting, so it is made to a copy of the memory.
+const LONG_WRITE: usize = 2048;
+
+/// How long a short write waits for the queries in flight before it turns to a copy. It waits longer
+/// in a large index, where a copy costs more.
+const PATIENCE: Duration = Duration::from_millis(3);
+const PATIENCE_AN_EXAMPLE: Duration = Duration::from_nanos(30);
 
 /// The size of an index.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -48,12 +51,31 @@ pub struct Counts {
 }
 
 /// Labelled examples, and answers from the nearest of them. Threads can share it.
-// Never call it from a job on our own pool: a large batch waits for the pool while it holds the lock.
+///
+/// ```
+/// use relata::index::{Example, Index, Settings};
+/// use relata::{Cancel, Instance};
+///
+/// let index = Index::in_memory(&Settings::default())?;
+/// let taught = Instance::new("Ana founded Acme.", 0..3, 12..16)?;
+/// let id = index.add(&[Example::new(taught, "founder_of")])?.remove(0)?;
+///
+/// let asked = [Instance::new("In 1999, Bo founded Initech.", 9..11, 20..27)?];
+/// let prediction = index.score(&asked, &Cancel::new())?.remove(0)?;
+/// assert_eq!(prediction.relation(), Some("founder_of"));
+///
+/// index.delete(&[id])?;
+/// assert_eq!(index.score(&asked, &Cancel::new())?.remove(0)?.relation(), None);
+/// # Ok::<(), relata::Error>(())
+/// ```
+// Never call it from a job on our own pool: a large write waits for the pool while it holds a lock.
 pub struct Index {
     settings: Settings,
     access: Access,
     hasher: MinHasher,
     failed: AtomicBool,
+    /// Whether it has been asked anything. Until then, it is probably being filled.
+    queried: AtomicBool,
     /// A fork may catch a write midway; closing that in the child would undo the parent's work.
     guarded: ProcessBound<Guarded>,
     /// Last, so that it is released after the file is closed.
@@ -61,9 +83,10 @@ pub struct Index {
 }
 
 struct Guarded {
-    /// Held for the whole of a write, so that queries wait only while memory changes.
+    /// Held for the whole of a write. Queries never take it.
     writer: Mutex<Writer>,
-    memory: RwLock<Memory>,
+    memory: Versions<Memory>,
+    thresholds: RwLock<Option<Arc<Thresholds>>>,
     workspaces: Workspaces,
 }
 
@@ -128,7 +151,7 @@ impl Index {
         self.failing_on_panic(|| self.apply(&changes))?;
         let refitted = self.thresholds()? != store.thresholds;
         if refitted {
-            self.guarded.get()?.memory.write().thresholds.clone_from(&store.thresholds);
+            self.guarded.get()?.thresholds.write().clone_from(&store.thresholds);
         }
         Ok(refitted || !changes.is_empty())
     }
@@ -156,8 +179,8 @@ impl Index {
         store::snapshot(&file, to)
     }
 
-    /// Answers each bag, or gives it its own error. All answers come from one state of the index:
-    /// writes wait for the call to end.
+    /// Answers each bag, or gives it its own error. All answers come from one state of the index,
+    /// whatever is written during the call.
     pub fn score(
         &self,
         bags: &[impl AsRef<[Instance]> + Sync],
@@ -166,8 +189,8 @@ impl Index {
         self.score_by(Search::Bounded, bags, cancel)
     }
 
-    /// As [`score`](Self::score), but compares with every stored example: the measure of what LSH
-    /// misses. Its time grows with the index.
+    /// As [`score`](Self::score), but compares with every stored example, and so finds the
+    /// neighbours that LSH can miss. Its time grows with the index.
     pub fn score_exhaustively(
         &self,
         bags: &[impl AsRef<[Instance]> + Sync],
@@ -188,13 +211,14 @@ impl Index {
 
     /// Those last fitted by [`Engine::fit_thresholds`](crate::Engine::fit_thresholds).
     pub fn thresholds(&self) -> Result<Option<Arc<Thresholds>>> {
-        Ok(self.read()?.thresholds.clone())
+        self.read()?;
+        Ok(self.guarded.get()?.thresholds.read().clone())
     }
 
     pub(crate) fn set_thresholds(&self, thresholds: Thresholds) -> Result<()> {
         let writer = self.writer()?;
         writer.store.iter().try_for_each(|store| store.commit_thresholds(&thresholds))?;
-        self.guarded.get()?.memory.write().thresholds = Some(Arc::new(thresholds));
+        *self.guarded.get()?.thresholds.write() = Some(Arc::new(thresholds));
         Ok(())
     }
 
@@ -229,9 +253,11 @@ impl Index {
             access,
             hasher: MinHasher::new(&settings),
             failed: AtomicBool::new(false),
+            queried: AtomicBool::new(false),
             guarded: ProcessBound::new(Guarded {
                 writer: Mutex::new(Writer { store, revision: 0 }),
-                memory: RwLock::new(Memory::new(&settings)),
+                memory: Versions::new(Memory::new(&settings)),
+                thresholds: RwLock::default(),
                 workspaces: Workspaces::default(),
             }),
             settings,
@@ -247,20 +273,21 @@ impl Index {
         let index = Self::empty(settings, access, Some(store), writer_lock);
         let guarded = index.guarded.get()?;
         guarded.writer.lock().revision = revision;
-        let (mut memory, mut changes) = (guarded.memory.write(), changes.into_iter());
-        while changes.len() > 0 {
-            let step: Vec<_> = changes.by_ref().take(LOADING_STEP).collect();
-            memory.apply(&step, index.sketch(&step));
-        }
-        drop(changes);
-        memory.settle(&index.hasher);
-        memory.thresholds = thresholds;
-        drop(memory);
+        *guarded.thresholds.write() = thresholds;
+        guarded.memory.change(Duration::ZERO, |memory| {
+            let mut changes = changes.into_iter();
+            while changes.len() > 0 {
+                let step: Vec<_> = changes.by_ref().take(LOADING_STEP).collect();
+                memory.apply(&step, index.sketch(&step));
+            }
+            drop(changes);
+            memory.settle(&index.hasher, true);
+        });
         Ok(index)
     }
 
-    fn read(&self) -> Result<RwLockReadGuard<'_, Memory>> {
-        let memory = self.guarded.get()?.memory.read();
+    fn read(&self) -> Result<Arc<Memory>> {
+        let memory = self.guarded.get()?.memory.current();
         ensure!(
             !self.failed.load(Ordering::Relaxed),
             Failed,
@@ -276,6 +303,7 @@ impl Index {
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
         let Self { settings, hasher, guarded, .. } = self;
+        self.queried.store(true, Ordering::Relaxed);
         let memory = &*self.read()?;
         Scorer { memory, settings, hasher, search, workspaces: &guarded.get()?.workspaces }
             .score(bags, cancel)
@@ -309,12 +337,22 @@ impl Index {
             return Ok(());
         }
         let sketches = self.sketch(changes);
-        let mut memory = self.guarded.get()?.memory.write();
+        let versions = &self.guarded.get()?.memory;
+        let (examples, queried) = (self.read()?.examples(), self.queried.load(Ordering::Relaxed));
+        let patience = PATIENCE + PATIENCE_AN_EXAMPLE * examples as u32;
+        // An index that is only being filled is copied just when that adds little to the write.
+        let on_copy = changes.len() > LONG_WRITE && (queried || changes.len() > examples / 2);
         // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
-        self.failing_on_panic(|| {
-            memory.apply(changes, sketches);
-            memory.settle(&self.hasher);
-        });
+        let change = |memory: &mut Memory| {
+            self.failing_on_panic(|| {
+                memory.apply(changes, sketches);
+                memory.settle(&self.hasher, on_copy || !queried);
+            });
+        };
+        match on_copy {
+            true => versions.change_copy(patience, change),
+            false => versions.change(patience, change),
+        }
         Ok(())
     }
 

@@ -1,8 +1,8 @@
-//! What is chosen once, when an index is created.
+//! What is chosen when an index is created, and when it is opened.
 
 use serde::{Deserialize, Serialize};
 
-use super::example::check_name;
+use super::limits::check_name;
 use crate::error::{Result, ensure};
 
 /// The most LSH bands.
@@ -13,6 +13,15 @@ pub const MAX_ROWS: usize = 16;
 
 /// The most neighbours that vote.
 pub const MAX_NEIGHBOURS: usize = 1000;
+
+/// What a handle may do to its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Read it as of the opening or the last refresh. Any number of handles can.
+    ReadOnly,
+    /// Change it too. One handle can at a time.
+    ReadWrite,
+}
 
 /// How sentences are described, compared and voted on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -57,6 +57,17 @@ impl Thresholds {
         self.relations.extend(relations.map(|name| (name.clone(), earlier.cutoffs(name).clone())));
     }
 
+    /// Changes each threshold. `change` also gets the precision that it is for, or `None` for the best F1.
+    pub(crate) fn map(mut self, change: impl Fn(f32, Option<f32>) -> f32) -> Self {
+        for cutoffs in self.relations.values_mut().chain([&mut self.pooled]) {
+            cutoffs.best_f1 = change(cutoffs.best_f1, None);
+            for (&percent, threshold) in &mut cutoffs.precision {
+                *threshold = change(*threshold, Some(f32::from(percent) / 100.0));
+            }
+        }
+        self
+    }
+
     /// The threshold that gave `relation` its best F1.
     pub fn best_f1(&self, relation: &str) -> f32 {
         self.cutoffs(relation).best_f1

@@ -35,11 +35,15 @@ pub struct Schema {
     pub head_first: bool,
     /// For each label, the types that it was seen between.
     pub types: BTreeMap<String, BTreeSet<TypePair>>,
+    /// Whether an index has a correction that lacks a type. It can hold between any types, though it
+    /// adds nothing to `types`.
+    #[serde(skip)]
+    pub untyped_corrections: bool,
 }
 
 impl Schema {
     pub(crate) fn new<'a>(examples: impl Iterator<Item = (&'a str, Signature)>) -> Self {
-        let mut schema = Self { head_first: true, types: BTreeMap::new() };
+        let mut schema = Self { head_first: true, ..Self::default() };
         for (label, Signature { types, head_first }) in examples {
             schema.head_first &= head_first;
             schema.types.entry(label.to_owned()).or_default().insert(types);

@@ -1,9 +1,13 @@
 //! The index engine, through its public API.
 
 mod answers;
+mod corrections;
+mod denials;
 mod files;
 mod host_sqlite;
 mod processes;
 mod properties;
+mod scores;
 mod support;
+mod waiting;
 mod writes;

@@ -57,6 +57,30 @@ pub fn ask(index: &Index, marked: &str) -> Prediction {
     answers(index, &[instance(marked)]).remove(0)
 }
 
+/// The relations that score at least 0.5.
+pub fn facts(prediction: &Prediction) -> Vec<&str> {
+    let names = prediction.labels.names().iter().map(String::as_str);
+    let relations = names.filter(|&name| Some(name) != prediction.labels.negative_name());
+    relations.filter(|name| score_of(prediction, name) >= 0.5).collect()
+}
+
+pub fn score_of(prediction: &Prediction, label: &str) -> f32 {
+    prediction.scores[prediction.labels.position(label).unwrap()]
+}
+
+pub fn sample(file: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "examples/sample", file].iter().collect()
+}
+
+pub fn sample_examples() -> Vec<Example> {
+    let rows = relata::formats::read_rows(&sample("train.jsonl")).unwrap().map(Result::unwrap);
+    rows.map(|row| Example::new(row.instance, &row.source.labels[0])).collect()
+}
+
+pub fn sample_index() -> Index {
+    taught(&sample_examples())
+}
+
 pub fn nearest(prediction: &Prediction) -> &str {
     &prediction.evidence.neighbours[0].id
 }

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use english_pos_tagger::{Tagger, Token};
 
+use super::feature::{Class, Feature};
+use super::hashing::{hash, join, quadgrams};
 use super::window::Window;
 use super::words::{Word, lower_case};
-use super::{Class, Feature, hash, join, quadgrams};
 
 /// The outer groups reach this many words beyond their entity.
 const OUTER_WORDS: usize = 3;

@@ -1,9 +1,15 @@
 //! The default features. Families and classes were chosen on validation data.
 
-use super::Class::{self, Context, FaintForm, Form, Letters, StrongForm, Word as Wording};
+use std::num::NonZeroU32;
+
+use super::feature::Class::{self, Context, FaintForm, Form, Letters, StrongForm, Word as Wording};
+use super::feature::{Feature, Part};
+use super::hashing::{hash, join, quadgrams};
 use super::window::Window;
 use super::words::{Shape, Word, lower_case};
-use super::{Feature, hash, join, quadgrams};
+
+/// The most that [`type_features`] gives.
+pub(super) const MAX_TYPE_FEATURES: usize = 3;
 
 /// Words between the entities that are further than this from both are mere context.
 const REACH: usize = 12;
@@ -45,6 +51,23 @@ enum Family {
     Overlap,
 }
 
+impl Family {
+    fn part(self) -> Part {
+        use Family::*;
+        match self {
+            Between | BetweenPair | NearEntity | Opening | Closing | Skeleton => Part::Link,
+            Previous | Next | Before | After | Elsewhere => Part::Context,
+            EntityWord | EntityLastWord | EntityLetters => Part::Name,
+            _ => Part::Form,
+        }
+    }
+
+    /// A feature in one of two variants: for the head or the tail, or for either order.
+    fn feature(self, class: Class, side: bool, value: u64) -> Feature {
+        Feature::new(class, self as u64 * 2 + u64::from(side), value).in_part(self.part())
+    }
+}
+
 struct Features(Vec<Feature>);
 
 impl Features {
@@ -52,26 +75,43 @@ impl Features {
         self.add_sided(class, family, false, value);
     }
 
-    fn add_context(&mut self, family: Family, word: &Word) {
-        self.add(
-            if word.shape == Shape::Punctuation { FaintForm } else { Context },
-            family,
-            word.stem,
-        );
+    fn add_sided(&mut self, class: Class, family: Family, side: bool, value: u64) {
+        self.0.push(family.feature(class, side, value));
     }
 
-    /// Adds a feature in one of two variants: for the head or the tail, or for either order.
-    fn add_sided(&mut self, class: Class, family: Family, side: bool, value: u64) {
-        self.0.push(Feature::new(class, family as u64 * 2 + u64::from(side), value));
+    fn add_context(&mut self, family: Family, word: &Word) {
+        let class = if word.shape == Shape::Punctuation { FaintForm } else { Context };
+        self.add(class, family, word.stem);
+    }
+
+    /// Adds a word that may name the relation: a content word goes into the part `cue`.
+    fn add_cue(&mut self, class: Class, family: Family, word: &Word, cue: Part) {
+        let class = match (word.shape, cue) {
+            (Shape::Punctuation, Part::OuterCue) => FaintForm,
+            _ => class,
+        };
+        let feature = family.feature(class, false, word.stem);
+        self.0.push(if word.role.is_content() { feature.in_part(cue) } else { feature });
+    }
+
+    /// Makes the features so far differ from those of the same words in a plain statement. So
+    /// "never founded" is no evidence about "founded", in either direction.
+    fn deny(&mut self) {
+        self.0.iter_mut().for_each(|feature| feature.0 ^= 0x9e37_79a0);
     }
 }
 
-pub(super) fn features(window: &Window) -> Vec<Feature> {
+pub(super) fn features(window: &Window, denied: bool) -> Vec<Feature> {
     let mut features = Features(Vec::with_capacity(128));
     let [first, second] = window.entities().map(|range| &window.words()[range]);
     let (head, tail) = if window.tail_first { (second, first) } else { (first, second) };
-    wording_between(&mut features, window.between(), window.tail_first);
-    form_between(&mut features, window.between(), window.tail_first);
+    let (aside, link) = window.aside_and_link();
+    wording_between(&mut features, link, window.tail_first);
+    if denied {
+        features.deny();
+    }
+    form_between(&mut features, link, window.tail_first);
+    aside.iter().for_each(|word| features.add_context(Family::Elsewhere, word));
     surroundings(&mut features, window);
     entity(&mut features, head, false, window.between());
     entity(&mut features, tail, true, window.between());
@@ -86,7 +126,7 @@ fn wording_between(features: &mut Features, words: &[Word], tail_first: bool) {
             features.add_context(Family::Elsewhere, word);
             continue;
         }
-        features.add(Wording, Family::Between, word.stem);
+        features.add_cue(Wording, Family::Between, word, Part::Cue);
         if let Some(next) = words.get(from_start + 1) {
             features.add(Context, Family::BetweenPair, join(word.stem, next.stem));
         }
@@ -138,10 +178,10 @@ fn surroundings(features: &mut Features, window: &Window) {
         features.add_sided(class, family, window.tail_first, value);
     }
     for word in before.iter().rev().take(NEAR) {
-        features.add_context(Family::Before, word);
+        features.add_cue(Context, Family::Before, word, Part::OuterCue);
     }
     for word in after.iter().take(NEAR) {
-        features.add_context(Family::After, word);
+        features.add_cue(Context, Family::After, word, Part::OuterCue);
     }
     for word in before.iter().chain(after) {
         features.add_context(Family::Elsewhere, word);
@@ -186,19 +226,18 @@ fn pair(features: &mut Features, head: &[Word], tail: &[Word], window: &Window) 
     if window.overlapping {
         features.add(Form, Family::Overlap, 0);
     }
-    let types = [window.head, window.tail].map(|entity| entity.kind.as_deref().and_then(type_hash));
-    for (kind, is_tail) in types.into_iter().zip([false, true]) {
-        if let Some(kind) = kind {
-            features.add_sided(StrongForm, Family::EntityType, is_tail, kind);
-        }
-    }
-    if let [Some(head), Some(tail)] = types {
-        features.add(StrongForm, Family::TypePair, join(head, tail));
-    }
 }
 
-fn type_hash(kind: &str) -> Option<u64> {
-    crate::text::canonical_type(kind).map(|kind| hash(&kind))
+/// The features of the head's type and the tail's, given as hashes.
+pub(super) fn type_features(types: [Option<NonZeroU32>; 2]) -> impl Iterator<Item = Feature> {
+    let [head, tail] = types.map(|kind| kind.map(|kind| u64::from(kind.get())));
+    let features: [_; MAX_TYPE_FEATURES] = [
+        head.map(|head| Family::EntityType.feature(StrongForm, false, head)),
+        tail.map(|tail| Family::EntityType.feature(StrongForm, true, tail)),
+        head.zip(tail)
+            .map(|(head, tail)| Family::TypePair.feature(StrongForm, false, join(head, tail))),
+    ];
+    features.into_iter().flatten()
 }
 
 /// Hashes a sequence, taking a run of equal values as one.

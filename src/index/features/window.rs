@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::words::{Split, Word};
-use crate::text::{Entity, Instance};
+use super::lexicon::Role;
+use super::words::{Shape, Split, Word};
+use crate::text::Instance;
 
 /// How many words are read on the outer side of each entity, and within how many bytes.
 const OUTER_WORDS: usize = 12;
@@ -12,41 +13,10 @@ const OUTER_BYTES: usize = 512;
 /// Of a longer stretch between the entities, half of this is read at each end.
 const BETWEEN_BYTES: usize = 1024;
 
-/// English first, then French, German, Dutch, Spanish, Portuguese, Russian and Chinese.
-const NEGATIONS: [&str; 25] = [
-    "not",
-    "never",
-    "no",
-    "nor",
-    "neither",
-    "cannot",
-    "pas",
-    "jamais",
-    "nicht",
-    "nie",
-    "niemals",
-    "kein",
-    "keine",
-    "niet",
-    "nooit",
-    "nunca",
-    "jamás",
-    "não",
-    "не",
-    "никогда",
-    "不",
-    "没",
-    "沒",
-    "未",
-    "非",
-];
-
 /// Five runs of words in the order of the text. Entities that overlap both have the shared words.
 pub(super) struct Window<'a> {
     words: Vec<Word<'a>>,
     ends: [usize; 4],
-    pub head: &'a Entity,
-    pub tail: &'a Entity,
     pub tail_first: bool,
     pub overlapping: bool,
     pub truncated: bool,
@@ -84,8 +54,6 @@ impl<'a> Window<'a> {
         Self {
             words,
             ends: [start, first_end, between_end, second_end],
-            head,
-            tail,
             tail_first: tail.span < head.span,
             overlapping: second.start < first.end,
             truncated,
@@ -109,17 +77,25 @@ impl<'a> Window<'a> {
         &self.words[self.ends[1]..self.ends[2]]
     }
 
+    /// The words between the entities as an aside and the link that it interrupts: ", who is 54,"
+    /// and "founded". The aside is empty unless it follows the first entity, and a verb follows it.
+    pub fn aside_and_link(&self) -> (&[Word<'a>], &[Word<'a>]) {
+        let between = self.between();
+        let is_verb = |word: &Word| word.role == Role::Auxiliary || word.is_participle();
+        let closes =
+            |&at: &usize| between[at].is_pause() && between[at + 1..].iter().take(2).any(is_verb);
+        let opens = between.first().is_some_and(Word::is_pause);
+        let end = opens.then(|| (1..between.len()).find(closes)).flatten();
+        between.split_at(end.map_or(0, |end| end + 1))
+    }
+
     pub fn after(&self) -> &[Word<'a>] {
         &self.words[self.ends[3]..]
     }
 
-    /// Whether a word between the entities denies something.
-    pub fn is_negated(&self) -> bool {
-        let between = self.between();
-        let contracted = |run: &[Word]| {
-            run[2].text == "t" && matches!(run[1].text, "'" | "’") && run[0].text.ends_with('n')
-        };
-        between.iter().any(|word| NEGATIONS.contains(&word.text))
-            || between.windows(3).any(contracted)
+    /// Whether both entities have a capital letter or a digit.
+    pub fn has_proper_names(&self) -> bool {
+        let is_name = |word: &Word| matches!(word.shape, Shape::Capitalised | Shape::Code);
+        self.entities().into_iter().all(|entity| self.words[entity].iter().any(is_name))
     }
 }

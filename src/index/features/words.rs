@@ -1,6 +1,7 @@
 //! Splitting text into words, in any script.
 
-use super::{hash, join};
+use super::hashing::{hash, join};
+use super::lexicon::Role;
 use crate::text::{is_unspaced, is_word_part};
 
 /// A stem keeps at most this many characters, which merges inflections in many languages.
@@ -24,6 +25,7 @@ pub(super) enum Shape {
 pub(super) struct Word<'a> {
     pub text: &'a str,
     pub shape: Shape,
+    pub role: Role,
     /// The hash of its lower case.
     pub exact: u64,
     /// The hash of its rough stem. Numbers of one length share one.
@@ -43,7 +45,44 @@ impl<'a> Word<'a> {
         };
         let stem =
             if shape == Shape::Number { join(0, text.len() as u64) } else { hash(stem(lower)) };
-        Self { text, shape, exact: hash(lower), stem }
+        let exact = hash(lower);
+        let role = match shape {
+            Shape::Punctuation | Shape::Number => Role::Function,
+            _ => Role::of(exact),
+        };
+        Self { text, shape, role, exact, stem }
+    }
+
+    /// Whether it is in a list of lower-case words with spaces between them.
+    pub fn is_any(&self, list: &str) -> bool {
+        list.split(' ').any(|word| lower_case(self.text).eq(word.chars()))
+    }
+
+    /// Whether it is a content word and no name.
+    pub fn is_plain_content(&self) -> bool {
+        self.role.is_content() && matches!(self.shape, Shape::Lower | Shape::Unspaced)
+    }
+
+    /// Whether it looks like an English past tense or past participle.
+    pub fn is_participle(&self) -> bool {
+        self.is_plain_content() && (self.text.ends_with("ed") || self.text == "born")
+    }
+
+    pub fn is_gerund(&self) -> bool {
+        self.shape == Shape::Lower && self.text.len() > 4 && self.text.ends_with("ing")
+    }
+
+    /// Whether it can open or close an aside.
+    pub fn is_pause(&self) -> bool {
+        matches!(self.text, "," | "(" | ")" | "—" | "–" | "，" | "（" | "）")
+    }
+
+    /// Whether it ends a sentence. A full stop after an initial or a title does not.
+    pub fn is_stop(&self, previous: &Self) -> bool {
+        match self.text {
+            "." => previous.shape == Shape::Lower || previous.text.len() > 3,
+            text => matches!(text, ";" | ":" | "!" | "?" | "。" | "；" | "！" | "？"),
+        }
     }
 }
 

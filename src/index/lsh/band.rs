@@ -2,7 +2,8 @@
 //!
 //! The standard B-tree would take twice the memory, and cannot order ties by data held elsewhere.
 
-use super::NodeId;
+/// A node's number. Numbers are reused, and depend on the order of writes.
+pub(in crate::index) type NodeId = u32;
 
 /// A longer leaf is split.
 const LEAF_ENTRIES: usize = 256;
@@ -43,7 +44,7 @@ impl Order<'_> {
 }
 
 /// A sorted list, cut into leaves so that an insertion moves little.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Band {
     /// None is empty.
     leaves: Vec<Vec<Entry>>,

@@ -1,10 +1,9 @@
 //! All bands together, and the choice of candidates by their collisions with a query.
 
-use super::band::{Band, Entry, Order};
-use super::minhash::FIRST_ROW_BITS;
-use super::{MinHasher, NodeId};
-use crate::index::MAX_BANDS;
+use super::band::{Band, Entry, NodeId, Order};
+use super::minhash::{FIRST_ROW_BITS, MinHasher};
 use crate::index::features::Feature;
+use crate::index::settings::MAX_BANDS;
 use crate::index::spread::spread;
 
 /// A query reads at most this many entries on each side of its key, in each band.
@@ -16,6 +15,7 @@ const QUERY_WEIGHT: f32 = 256.0;
 // A node's position among those met is packed into 16 bits.
 const _: () = assert!(MAX_BANDS * 2 * REACH <= 1 << 16);
 
+#[derive(Clone)]
 pub(in crate::index) struct Forest {
     bands: Vec<Band>,
     /// For each band, entries that it does not hold yet.
@@ -47,9 +47,10 @@ impl Forest {
         }
     }
 
-    /// Enters the staged nodes a band at a time, which keeps that band in cache.
-    pub fn settle(&mut self, fingerprints: &[u64]) {
-        let nodes = self.staged[0].len();
+    /// Enters the staged nodes a band at a time, which keeps that band in cache. It uses the pool
+    /// only if it `may_wait` for it.
+    pub fn settle(&mut self, fingerprints: &[u64], may_wait: bool) {
+        let nodes = if may_wait { self.staged[0].len() } else { 0 };
         spread(
             self.bands.iter_mut().zip(&mut self.staged).enumerate(),
             nodes,

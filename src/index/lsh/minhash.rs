@@ -4,8 +4,8 @@ use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::index::Settings;
 use crate::index::features::{Feature, MAX_FEATURES};
+use crate::index::settings::Settings;
 
 /// The bits of a key that hold its first row. The other rows share the rest, as b-bit hashes: they
 /// only order entries that agree already, where a false match costs little.

@@ -9,8 +9,6 @@ mod band;
 mod forest;
 mod minhash;
 
+pub(super) use band::NodeId;
 pub(super) use forest::{Collisions, Forest};
 pub(super) use minhash::MinHasher;
-
-/// A node's number. Numbers are reused, and depend on the order of writes.
-pub(super) type NodeId = u32;

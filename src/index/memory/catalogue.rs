@@ -8,6 +8,7 @@ use crate::text::Labels;
 /// A label's number. Numbers are reused, and depend on the order of writes.
 pub(in crate::index) type LabelId = u32;
 
+#[derive(Clone)]
 struct Slot {
     name: Arc<str>,
     examples: usize,
@@ -15,12 +16,13 @@ struct Slot {
     position: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::index) struct Catalogue {
     ids: BTreeMap<Arc<str>, LabelId>,
     slots: Vec<Slot>,
     free: Vec<LabelId>,
     negative: Option<String>,
+    negative_label: Option<LabelId>,
     published: Arc<Labels>,
     stale: bool,
 }
@@ -41,6 +43,11 @@ impl Catalogue {
     /// Where a label stands in [`labels`](Self::labels).
     pub fn position(&self, label: LabelId) -> usize {
         self.slots[label as usize].position
+    }
+
+    /// The label that means "no relation".
+    pub fn negative(&self) -> Option<LabelId> {
+        self.negative_label
     }
 
     pub fn examples_by_label(&self) -> Vec<(String, usize)> {
@@ -81,6 +88,7 @@ impl Catalogue {
             Some(name) => self.ids.contains_key(name).then_some(name),
             None => Labels::usual_negative(&names),
         };
+        self.negative_label = negative.map(|name| self.ids[name]);
         let labels = Labels::new(names.iter().map(ToString::to_string).collect(), negative);
         self.published = Arc::new(labels.expect("labels are counted before they are stored"));
     }

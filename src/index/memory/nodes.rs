@@ -7,11 +7,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::LabelId;
-use crate::index::features::{Description, Feature, Stance};
+use super::catalogue::LabelId;
+use crate::index::features::{Description, Feature, Identity, Stance};
 use crate::index::lsh::NodeId;
 
 /// A node's examples of one label.
+#[derive(Clone)]
 pub(in crate::index) struct Group {
     pub label: LabelId,
     /// The smallest id. It is apart from the others because most groups have no other.
@@ -25,7 +26,7 @@ impl Group {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::index) struct Node {
     pub features: Box<[Feature]>,
     pub mass: u32,
@@ -35,6 +36,26 @@ pub(in crate::index) struct Node {
 }
 
 impl Node {
+    /// How far its examples say that `label` holds, from 0 to 1. A sentence with several relations
+    /// is one example for each, so relations do not compete. Only the `negative` label contradicts.
+    pub fn share(&self, label: LabelId, negative: Option<LabelId>) -> f32 {
+        if let [only] = &self.groups[..] {
+            return f32::from(only.label == label);
+        }
+        let (mut own, mut stating, mut denying) = (0, 0, 0);
+        for group in &self.groups {
+            if group.label == label {
+                own = group.examples();
+            }
+            if Some(group.label) == negative {
+                denying = group.examples();
+            } else {
+                stating = stating.max(group.examples());
+            }
+        }
+        own as f32 / (stating + denying) as f32
+    }
+
     /// Says whether the label is new to the node.
     pub(super) fn join(&mut self, label: LabelId, mut id: Arc<str>) -> bool {
         let Some(group) = self.groups.iter_mut().find(|group| group.label == label) else {
@@ -65,10 +86,11 @@ impl Node {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::index) struct Nodes {
     nodes: Vec<Node>,
     fingerprints: Vec<u64>,
+    identities: Vec<Identity>,
     by_fingerprint: HashMap<u64, NodeId>,
     vacant: Vec<NodeId>,
 }
@@ -97,19 +119,25 @@ impl Nodes {
         &self.fingerprints
     }
 
+    pub(super) fn identity(&self, id: NodeId) -> Identity {
+        self.identities[id as usize]
+    }
+
     pub fn find(&self, fingerprint: u64) -> Option<NodeId> {
         self.by_fingerprint.get(&fingerprint).copied()
     }
 
     pub(super) fn create(&mut self, description: Description) -> NodeId {
-        let Description { features, fingerprint, mass, stance, .. } = description;
+        let Description { features, identity, fingerprint, mass, stance, .. } = description;
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.nodes.push(Node::default());
             self.fingerprints.push(0);
+            self.identities.push(identity);
             (self.nodes.len() - 1) as NodeId
         });
         self[id] = Node { features, mass, stance, groups: SmallVec::new() };
         self.fingerprints[id as usize] = fingerprint;
+        self.identities[id as usize] = identity;
         self.by_fingerprint.insert(fingerprint, id);
         id
     }

@@ -5,13 +5,13 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::LabelId;
+use super::catalogue::LabelId;
 use crate::index::features::Feature;
 
 /// A label, and how many nodes have both it and some feature.
 pub(in crate::index) type Tally = (LabelId, u32);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::index) struct Statistics {
     by_feature: HashMap<Feature, SmallVec<[Tally; 2]>>,
     by_label: Vec<u32>,

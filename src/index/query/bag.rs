@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::vote::Verdict;
-use crate::index::memory::Memory;
+use super::verdict::Verdict;
+use crate::index::memory::{Correction, Memory};
 use crate::text::{EngineKind, Evidence, Neighbour, Place, Prediction, SentenceEvidence};
 
 /// A relation holds if any sentence states it, so it takes its highest score. "No relation" holds
@@ -47,6 +47,20 @@ pub(super) fn prediction(verdicts: &[Verdict], memory: &Memory) -> Prediction {
 
 /// One neighbour for each label of each node that voted, or only the correction that decided.
 fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighbour> {
+    if !verdict.corrections.is_empty() {
+        let neighbour = |Correction { id, label, node }: &Correction| {
+            let group = memory.nodes[*node].groups.iter().find(|group| group.label == *label);
+            Neighbour {
+                id: Arc::clone(id),
+                label: memory.catalogue.position(*label),
+                similarity: 1.0,
+                examples: group.expect("a correction is in its node").examples(),
+                correction: true,
+                sentence,
+            }
+        };
+        return verdict.corrections.iter().map(neighbour).collect();
+    }
     let mut neighbours = Vec::with_capacity(verdict.matches.len());
     for found in &verdict.matches {
         let start = neighbours.len();
@@ -58,14 +72,6 @@ fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighb
             correction: false,
             sentence,
         }));
-        if let Some((id, label)) = &verdict.correction {
-            neighbours.retain(|neighbour| neighbour.label == memory.catalogue.position(*label));
-            return vec![Neighbour {
-                id: Arc::clone(id),
-                correction: true,
-                ..neighbours.remove(0)
-            }];
-        }
         neighbours[start..].sort_unstable_by_key(|neighbour| neighbour.label);
     }
     neighbours

@@ -1,9 +1,57 @@
 //! Weighted Jaccard similarity between one query and many nodes.
 
-use crate::index::features::{Description, Feature};
+use crate::index::features::{Description, Feature, Part};
+use crate::index::lsh::NodeId;
 
 /// Enough that few of a query's features want the same slot.
 const SLOTS: usize = 4096;
+
+/// A node that resembles a query.
+#[derive(Clone, Copy)]
+pub(super) struct Match {
+    pub node: NodeId,
+    pub similarity: f32,
+}
+
+/// How much of each part of its wording a node shares with a query, from 0 to 1.
+#[derive(Clone, Copy)]
+pub(super) struct Overlap {
+    /// The Jaccard similarity of the wording between the entities.
+    pub link: f32,
+    /// The share of the node's cues that the query has.
+    pub cue_recall: f32,
+    /// Likewise, of its outer cues.
+    pub outer_cues: f32,
+    /// The share of the query's names that the node has.
+    pub names: f32,
+}
+
+/// The saliences of four parts in one integer, 16 bits each.
+#[derive(Clone, Copy, Default)]
+struct PartSums(u64);
+
+impl PartSums {
+    const PARTS: [Part; 4] = [Part::Cue, Part::Link, Part::OuterCue, Part::Name];
+
+    fn of(feature: Feature) -> Self {
+        const BY_LOW_BITS: [u64; 32] = {
+            let (mut table, mut at) = ([0; 32], 0);
+            while at < 32 * 4 {
+                let (feature, slot) = (Feature(at as u32 / 4), at % 4);
+                if feature.part() as u8 == PartSums::PARTS[slot] as u8 {
+                    table[at / 4] = (feature.salience() as u64) << (16 * slot);
+                }
+                at += 1;
+            }
+            table
+        };
+        Self(BY_LOW_BITS[feature.0 as usize % 32])
+    }
+
+    fn split(self) -> [f32; 4] {
+        [0, 16, 32, 48].map(|shift| f32::from((self.0 >> shift) as u16))
+    }
+}
 
 /// Three sums in one integer, so that a comparison is one addition a feature: weight in the low 32
 /// bits, then salience and the salience of wording in 16 each. `MAX_FEATURES` keeps them apart.
@@ -54,6 +102,7 @@ pub(super) struct Probe<'a> {
     /// Features whose slot was taken.
     displaced: Vec<(Feature, Sums)>,
     weight: u32,
+    parts: PartSums,
 }
 
 impl<'a> Probe<'a> {
@@ -67,7 +116,8 @@ impl<'a> Probe<'a> {
                 displaced.push((feature, sums));
             }
         }
-        Self { query, table, displaced, weight: weights.iter().sum() }
+        let parts = PartSums(query.features.iter().map(|&feature| PartSums::of(feature).0).sum());
+        Self { query, table, displaced, weight: weights.iter().sum(), parts }
     }
 
     /// Shared weight over the weight of the union, in which the node's other features weigh what
@@ -77,6 +127,29 @@ impl<'a> Probe<'a> {
         let union = (self.query.mass + mass - shared.mass()) as f32 / self.query.mass as f32;
         (shared.wording() >= Feature::WORD)
             .then(|| shared.weight() as f32 / (self.weight as f32 * union))
+    }
+
+    pub fn overlap(&self, features: &[Feature]) -> Overlap {
+        let (mut all, mut shared) = (0, 0);
+        for &feature in features {
+            let (sums, held) =
+                (PartSums::of(feature).0, self.table.features[slot(feature)] == feature);
+            all += sums;
+            shared += std::hint::select_unpredictable(held, sums, 0);
+        }
+        for (feature, _) in &self.displaced {
+            shared += u64::from(features.binary_search(feature).is_ok()) * PartSums::of(*feature).0;
+        }
+        let [cues, link, outer_cues, names] = PartSums(shared).split();
+        let [node_cues, node_link, node_outer_cues, _] = PartSums(all).split();
+        let [query_cues, query_link, _, query_names] = self.parts.split();
+        let union = node_cues + node_link + query_cues + query_link - cues - link;
+        Overlap {
+            link: (cues + link) / union.max(1.0),
+            cue_recall: cues / node_cues.max(1.0),
+            outer_cues: outer_cues / node_outer_cues.max(1.0),
+            names: names / query_names.max(1.0),
+        }
     }
 
     fn shared(&self, features: &[Feature]) -> Sums {
@@ -95,12 +168,13 @@ impl<'a> Probe<'a> {
 impl Drop for Probe<'_> {
     fn drop(&mut self) {
         for &feature in &self.query.features {
-            self.table.sums[slot(feature)] = Sums(0);
+            (self.table.features[slot(feature)], self.table.sums[slot(feature)]) =
+                Default::default();
         }
     }
 }
 
-/// The low bits of a feature are its class.
+/// The low bits of a feature are its class and its part.
 fn slot(feature: Feature) -> usize {
-    (feature.0 >> 3) as usize % SLOTS
+    (feature.0 >> (32 - SLOTS.ilog2())) as usize
 }

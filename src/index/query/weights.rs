@@ -1,11 +1,11 @@
 //! What the stored labels say about a query's features.
 //!
 //! Only the query's features are weighed, so a write leaves nothing to recompute.
-//! The system's `ln` and `exp` are avoided, because they round differently from one to the next.
 
-use crate::index::FeatureSet;
-use crate::index::features::{Description, Feature};
+use super::logarithm::rough_ln;
+use crate::index::features::{Description, Feature, PARTS, Part};
 use crate::index::memory::{LabelId, Statistics, Tally};
+use crate::index::settings::FeatureSet;
 
 /// Weights are integers in this unit, so that their sums are exact in any order.
 const UNIT: f32 = 1024.0;
@@ -18,7 +18,6 @@ const SUPPORT_SMOOTHING: f32 = 3.0;
 const LEAST_SHIFT: f32 = 0.01;
 
 pub(super) struct Weights<'a> {
-    pub set: FeatureSet,
     /// For each of the query's features.
     pub values: Vec<u32>,
     query: &'a Description,
@@ -42,26 +41,98 @@ impl<'a> Weights<'a> {
             }
             FeatureSet::Paper => (vec![1; features.len()], Vec::new()),
         };
-        Self { set, values, query, statistics, tallies }
+        Self { values, query, statistics, tallies }
     }
 
-    /// How strongly all the query's features together point to each of `labels`, the strongest
-    /// being 1. This is naive Bayes, damped because features are far from independent.
-    pub fn support(&self, labels: &[LabelId]) -> Vec<f32> {
+    /// What the query's features say about each label.
+    pub fn evidence(&self) -> Evidence<'_> {
         let (total, by_label) = (self.statistics.total() as f32, self.statistics.by_label());
         let scales: Vec<_> =
             by_label.iter().map(|&count| total / (SUPPORT_SMOOTHING * count as f32)).collect();
-        let mut logs = vec![0.0; by_label.len()];
-        for (feature, tallies) in self.query.features.iter().zip(&self.tallies) {
-            for &(label, count) in *tallies {
+        let mut evidence = Evidence {
+            for_label: vec![[0.0; PARTS]; by_label.len()],
+            for_any: [0.0; PARTS],
+            masses: [0.0; PARTS],
+            damping: ((Feature::WORD * self.query.mass) as f32).sqrt(),
+            cues: Vec::new(),
+        };
+        for (feature, &tallies) in self.query.features.iter().zip(&self.tallies) {
+            let (part, salience, mut seen) = (feature.part(), feature.salience() as f32, 0);
+            for &(label, count) in tallies {
                 let ratio = 1.0 + count as f32 * scales[label as usize];
-                logs[label as usize] += feature.salience() as f32 * rough_ln(ratio);
+                evidence.for_label[label as usize][part as usize] += salience * rough_ln(ratio);
+                seen += count;
+            }
+            evidence.for_any[part as usize] +=
+                salience * rough_ln(1.0 + seen as f32 / SUPPORT_SMOOTHING);
+            evidence.masses[part as usize] += salience;
+            if matches!(part, Part::Cue | Part::OuterCue) {
+                evidence.cues.push((part, seen, tallies));
             }
         }
-        let logs: Vec<_> = labels.iter().map(|&label| logs[label as usize]).collect();
-        let damping = ((Feature::WORD * self.query.mass) as f32).sqrt();
-        let strongest = logs.iter().copied().fold(0.0, f32::max);
-        logs.iter().map(|log| libm::expf((log - strongest) / damping)).collect()
+        evidence
+    }
+}
+
+/// Naive Bayes over a query's features, kept apart by [`Part`].
+pub(super) struct Evidence<'a> {
+    /// The sums of logarithms, by label and for all labels together.
+    for_label: Vec<[f32; PARTS]>,
+    for_any: [f32; PARTS],
+    masses: [f32; PARTS],
+    /// Features are far from independent, so their sum would be far too sure.
+    damping: f32,
+    /// Each cue and outer cue, how often it was seen, and with which labels.
+    cues: Vec<(Part, u32, &'a [Tally])>,
+}
+
+/// What a query's cues, or its outer cues, say about one label.
+#[derive(Default)]
+pub(super) struct Cues {
+    pub count: usize,
+    /// How often the most telling one came with the label, from 0 to 1.
+    pub best_precision: f32,
+    /// The shares of them that some example of the label has, and that no example has.
+    pub seen_with_label: f32,
+    pub unseen: f32,
+}
+
+impl Evidence<'_> {
+    /// How strongly all features together point to a label. Only differences between labels matter.
+    pub fn log_support(&self, label: LabelId) -> f32 {
+        self.for_label[label as usize].iter().sum::<f32>() / self.damping
+    }
+
+    /// How much likelier a part's features make a label, as a mean logarithm.
+    pub fn association(&self, label: LabelId, part: Part) -> f32 {
+        let gain = self.for_label[label as usize][part as usize] - self.for_any[part as usize];
+        gain / self.mass(part).max(1.0)
+    }
+
+    /// The sum of a part's saliences.
+    pub fn mass(&self, part: Part) -> f32 {
+        self.masses[part as usize]
+    }
+
+    /// The cues and the outer cues. An example of this label has `labels_each` labels in all, and so
+    /// counts its cues that many times.
+    pub fn cues(&self, label: LabelId, labels_each: f32) -> (Cues, Cues) {
+        let (mut inner, mut outer) = (Cues::default(), Cues::default());
+        for &(part, seen, tallies) in &self.cues {
+            let cues = if part == Part::Cue { &mut inner } else { &mut outer };
+            let own =
+                tallies.iter().find(|tally| tally.0 == label).map_or(0, |tally| tally.1) as f32;
+            let examples = (seen as f32 - own * (labels_each - 1.0)).max(own);
+            cues.count += 1;
+            cues.best_precision = cues.best_precision.max(own / (examples + 1.0));
+            cues.seen_with_label += f32::from(own > 0.0);
+            cues.unseen += f32::from(seen == 0);
+        }
+        for cues in [&mut inner, &mut outer] {
+            cues.seen_with_label /= cues.count.max(1) as f32;
+            cues.unseen /= cues.count.max(1) as f32;
+        }
+        (inner, outer)
     }
 }
 
@@ -86,24 +157,4 @@ fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics, unseen: 
         if tallies.is_empty() { unseen } else { excess / (total * (seen + SHIFT_SMOOTHING)) };
     let rarity = rough_ln(1.0 + total / (seen + 1.0));
     1 + (UNIT * feature.salience() as f32 * (shift + LEAST_SHIFT) * rarity) as u32
-}
-
-/// The logarithm of a number from 1 up, within 0.006: its exponent, plus a parabola through its
-/// mantissa. A query takes hundreds.
-fn rough_ln(value: f32) -> f32 {
-    let bits = value.to_bits();
-    let (exponent, mantissa) = ((bits >> 23) - 127, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
-    (exponent as f32 + mantissa * (1.346 - 0.346 * mantissa)) * std::f32::consts::LN_2
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_rough_logarithm_keeps_its_bound() {
-        for value in (0..2000).map(|step| 1.01_f32.powi(step)) {
-            assert!((rough_ln(value) - value.ln()).abs() < 0.006, "{value}");
-        }
-    }
 }

@@ -31,7 +31,7 @@ use self::schema::State;
 pub(super) use self::snapshot::snapshot;
 use super::change::Change;
 use super::memory::Memory;
-use super::{Access, Settings};
+use super::settings::{Access, Settings};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::metrics::Thresholds;
 use crate::text::MAX_LABELS;
@@ -182,7 +182,7 @@ impl Store {
             Damaged,
             "the index has lost examples, or another index has replaced it"
         );
-        Ok((changes, state, thresholds::read(&snapshot)?))
+        Ok((changes, state, thresholds::read(&snapshot, self.settings.features)?))
     }
 }
 

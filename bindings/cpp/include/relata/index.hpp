@@ -59,7 +59,7 @@ class Index : public Engine {
     return Index(detail::make<RelataEngine>(relata_index_in_memory, &raw));
   }
 
-  /// Both engines as one: this index answers where its best score is at least `sure`, or 0.98 if
+  /// Both engines as one: this index answers where its best score is at least `sure`, or 0.95 if
   /// that is 0, and `model` answers the rest. It shares them, and may outlive both objects.
   Index cascade(const Engine& model, float sure = 0) const {
     return Index(detail::make<RelataEngine>(relata_engine_cascade, native_handle(),

@@ -46,13 +46,13 @@ public final class Index extends Engine {
         Handle.ofEngine(Native.indexInMemory(new Request().putOptions(options).bytes())));
   }
 
-  /** As {@link #cascade(Engine, float)}, where the index answers from a score of 0.98. */
+  /** As {@link #cascade(Engine, float)}, where the index answers from a score of 0.95. */
   public Index cascade(Engine model) {
     return cascade(model, 0);
   }
 
   /**
-   * Both engines as one: this index answers where its best score is at least {@code sure}, or 0.98
+   * Both engines as one: this index answers where its best score is at least {@code sure}, or 0.95
    * if that is 0, and {@code model} answers the rest. The cascade shares them. Close all three, in
    * any order.
    */
