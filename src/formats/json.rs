@@ -32,6 +32,11 @@ impl Visitor<'_> for OffsetVisitor {
         Ok(Offset(number as usize))
     }
 
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Offset, E> {
+        let refusal = |_| E::invalid_value(Unexpected::Signed(number), &self);
+        number.try_into().map(Offset).map_err(refusal)
+    }
+
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<Offset, E> {
         let is_whole = number >= 0.0 && number.fract() == 0.0;
         let refusal = || E::invalid_value(Unexpected::Float(number), &self);

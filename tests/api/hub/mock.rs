@@ -102,7 +102,7 @@ impl Server {
                 let head = format!("HTTP/1.1 {status} Mock\r\nConnection: close\r\n{headers}\r\n");
                 let body = if request.verb == "HEAD" { &[][..] } else { &body };
                 log.push(request);
-                // The client hangs up on a file that it has already.
+                // The client does not wait for the body of an error.
                 let _ = stream.write_all(&[head.as_bytes(), body].concat());
             }
         });

@@ -59,7 +59,13 @@ impl User {
 
 #[test]
 fn a_model_is_kept_as_huggingface_hub_keeps_it_and_fetched_once() {
-    let (user, hub) = (User::new(), Server::of(encoder()));
+    let (user, files) = (User::new(), encoder());
+    // As some mirrors do.
+    let hub = Server::start(move |request| {
+        let mut reply = Reply::from_files(&files, request);
+        reply.headers.retain(|name, _| request.verb == "HEAD" || *name == "Content-Length");
+        reply
+    });
     let offline = [("HF_HUB_OFFLINE", "1")];
     assert!(user.train(&hub, "acme/tiny", &offline).unwrap_err().contains("HF_HUB_OFFLINE"));
     assert!(hub.requests().is_empty());
@@ -97,6 +103,7 @@ fn a_revision_is_asked_for_and_a_branch_is_followed_when_it_moves() {
     });
     user.train(&moved, "acme/tiny@refs/pr/7", &[]).unwrap();
     assert_eq!(fs::read_to_string(user.cached("refs/refs/pr/7")).unwrap(), "f".repeat(40));
+    assert!(moved.requests().iter().all(|request| request.verb == "HEAD"));
     assert!(user.train(&hub, "acme/tiny@../x", &[]).unwrap_err().contains("no such folder"));
 }
 
@@ -136,6 +143,7 @@ fn a_busy_hub_is_asked_again_and_a_broken_download_goes_on_where_it_stopped() {
     let hub = Server::start(move |request| {
         let mut reply = Reply::from_files(&files, request);
         match (request.file(), request.repeat) {
+            _ if request.verb == "HEAD" => {}
             (WEIGHTS, 0) => return Reply::new(429, "").with("RateLimit", "\"resolvers\";r=0;t=0"),
             (WEIGHTS, 1 | 2) => reply.body.truncate(1000),
             (WEIGHTS, 3..=8) => return Reply::new(500, "").with("Retry-After", 0),
@@ -154,6 +162,9 @@ fn a_busy_hub_is_asked_again_and_a_broken_download_goes_on_where_it_stopped() {
 fn a_plain_file_server_that_cannot_resume_will_do() {
     let (user, files) = (User::new(), encoder());
     let hub = Server::start(move |request| {
+        if request.verb == "HEAD" {
+            return Reply::new(501, "");
+        }
         let Some(bytes) = files.get(request.file()) else { return Reply::new(404, "") };
         let mut reply = Reply::new(200, &bytes[..]);
         if (request.file(), request.repeat) == (WEIGHTS, 0) {
@@ -221,7 +232,7 @@ fn an_unsupported_model_is_refused_before_its_weights_are_fetched() {
     files.insert("config.json".into(), config.to_string().into());
     let hub = Server::of(files);
     assert!(User::new().train(&hub, "acme/tiny", &[]).unwrap_err().contains("deberta-v2"));
-    assert_eq!(hub.requests().len(), 1);
+    assert!(hub.requests().iter().all(|request| request.file() == "config.json"));
 }
 
 #[test]

@@ -49,9 +49,8 @@ impl Cache {
         })
     }
 
-    /// Makes the folders, and waits until no other relata is downloading this model.
+    /// Waits until no other relata is downloading this model.
     pub fn lock(&self) -> io::Result<File> {
-        fs::create_dir_all(self.folder.join("blobs"))?;
         let file = File::options().append(true).create(true).open(with_folder(&self.lock)?)?;
         file.lock().map(|()| file)
     }
@@ -75,7 +74,7 @@ impl Cache {
 
     pub fn set_revision(&self, revision: &str, commit: &str) -> io::Result<()> {
         let draft = self.blob("relata-revision.incomplete");
-        fs::write(&draft, commit)?;
+        fs::write(with_folder(&draft)?, commit)?;
         fs::rename(draft, with_folder(&self.folder.join("refs").join(revision))?)
     }
 
@@ -83,7 +82,7 @@ impl Cache {
         let (path, draft) = (self.snapshot(commit).join(file), self.blob("relata-link.incomplete"));
         let _ = fs::remove_file(&draft);
         // Some shared file systems have no links.
-        if symlink(Path::new("../../blobs").join(blob), &draft).is_err() {
+        if symlink(Path::new("../../blobs").join(blob), with_folder(&draft)?).is_err() {
             fs::rename(self.blob(blob), &draft)?;
         }
         fs::rename(draft, with_folder(&path)?)

@@ -60,10 +60,12 @@ impl Client {
         Ok(Self { folder, token })
     }
 
-    pub fn latest_commit(&self) -> Result<Option<String>, Failure> {
-        let reply = self.send("HEAD", "config.json", 0, environment::metadata_timeout())?;
+    /// What the hub says of a file without sending it. Some mirrors give a commit and a tag only here.
+    pub fn head(&self, file: &str) -> Result<Reply, Failure> {
+        let reply = self.send("HEAD", file, 0, environment::metadata_timeout())?;
         match reply.response.status() {
-            200 => Ok(reply.commit),
+            // The last two come from servers that know only GET.
+            ..400 | 404 | 405 | 501 => Ok(reply),
             _ => Err(refusal(&reply.response)),
         }
     }
@@ -106,8 +108,11 @@ impl Client {
             let tag = header("X-Linked-Etag").or(own_tag).map(|tag| tag.trim_matches('"'));
             etag = etag.or(tag.filter(|tag| is_plain(tag)).map(String::from));
             commit = commit.or(header("X-Repo-Commit").filter(|c| is_hex(c, 40)).map(String::from));
-            match target.map(|target| url.join(target)) {
-                Some(next) => url = next.map_err(|cause| lasting(&cause))?,
+            let next = target.map(|target| url.join(target)).transpose();
+            // Storage has nothing to add to a HEAD that the hub has answered, and may refuse it.
+            let is_needed = |next: &Url| verb == "GET" || commit.is_none() || self.is_hub(next);
+            match next.map_err(|cause| lasting(&cause))?.filter(is_needed) {
+                Some(next) => url = next,
                 None => return Ok(Reply { response, commit, etag }),
             }
         }

@@ -11,7 +11,7 @@ mod transfer;
 
 use std::path::{Path, PathBuf};
 
-use self::cache::{Cache, is_complete, is_usable};
+use self::cache::{CONFIG, Cache, is_complete, is_usable};
 use self::client::Client;
 use self::name::ModelName;
 use crate::outcome::{Outcome, note};
@@ -52,7 +52,7 @@ fn refresh(
 ) -> Outcome<PathBuf> {
     let client = Client::new(model)?;
     // Asked only once: with a copy at hand, a hub that does not answer is not worth waiting for.
-    let latest = if has_spare && !model.is_commit() { client.latest_commit()? } else { None };
+    let latest = if has_spare && !model.is_commit() { client.head(CONFIG)?.commit } else { None };
     let current = cached.filter(|commit| latest.is_none_or(|latest| latest == *commit));
     match current.as_ref().map(|commit| cache.snapshot(commit)) {
         Some(snapshot) if is_complete(&snapshot) => Ok(snapshot),

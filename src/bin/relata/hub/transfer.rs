@@ -52,8 +52,21 @@ pub fn fetch(client: &Client, cache: &Cache, file: &str, partial: &Path) -> Outc
 
 fn attempt(client: &Client, cache: &Cache, file: &str, partial: &Path) -> Result<Fetched, Failure> {
     let on_disk = |cause: io::Error| Failure::Lasting(format!("{}: {cause}", partial.display()));
+    let described = client.head(file)?;
+    let hash = described.etag.filter(|etag| contents::is_hash(etag));
+    let cached = hash.clone().filter(|hash| cache.blob(hash).is_file());
+    match described.response.status() {
+        ..400 if cached.is_some() => return Ok(Fetched { blob: cached, commit: described.commit }),
+        404 if described.commit.is_some() => {
+            return Ok(Fetched { blob: None, commit: described.commit });
+        }
+        _ => {}
+    }
+
     let start = length_of(partial);
     let Reply { response, commit, etag } = client.get(file, start)?;
+    let commit = commit.or(described.commit);
+    let hash = hash.or(etag.filter(|etag| contents::is_hash(etag)));
     let (start, total) = match response.status() {
         404 => return Ok(Fetched { blob: None, commit }),
         200 => (0, response.header("Content-Length").and_then(|length| length.parse().ok())),
@@ -67,12 +80,9 @@ fn attempt(client: &Client, cache: &Cache, file: &str, partial: &Path) -> Result
         },
         _ => return Err(refusal(&response)),
     };
-    let hash = etag.filter(|etag| contents::is_hash(etag));
-    if let Some(blob) = hash.clone().filter(|hash| cache.blob(hash).is_file()) {
-        return Ok(Fetched { blob: Some(blob), commit });
-    }
 
     let has_marked_end = total.is_some() || response.has("Transfer-Encoding");
+    fs::create_dir_all(cache.blob("")).map_err(on_disk)?;
     let mut out = File::options().append(true).create(true).open(partial).map_err(on_disk)?;
     out.set_len(start).map_err(on_disk)?;
     let bar = progress_bar(file, start, total);
