@@ -99,8 +99,7 @@ impl Cascade {
         schema.untyped_corrections = taught.untyped_corrections;
         for (label, types) in taught.types {
             // A label of the model's with no entry is unrestricted, and stays so.
-            if schema.types.contains_key(&label)
-                || self.model.model.labels().position(&label).is_none()
+            if schema.types.contains_key(&label) || self.model.model.labels().find(&label).is_none()
             {
                 schema.types.entry(label).or_default().extend(types);
             }
@@ -113,7 +112,7 @@ impl Cascade {
         let trained = self.model.model.labels();
         let negative = trained.negative_name().or(taught.negative_name());
         let is_new = |name: &&String| {
-            trained.position(name).is_none()
+            trained.find(name).is_none()
                 && (Some(name.as_str()) != taught.negative_name() || trained.negative().is_none())
         };
         let names = trained.names().iter().chain(taught.names().iter().filter(is_new));
@@ -140,7 +139,7 @@ fn uncorrected(answer: &Result<Prediction>, size: usize) -> Vec<usize> {
 fn relabel(prediction: &mut Prediction, labels: &Arc<Labels>) {
     let old = std::mem::replace(&mut prediction.labels, Arc::clone(labels));
     let place = |name: &String| {
-        labels.position(name).or(labels.negative()).expect("only a negative label is renamed")
+        labels.find(name).or(labels.negative()).expect("only a negative label is renamed")
     };
     let places: Vec<usize> = old.names().iter().map(place).collect();
     let spread = |scores: &[f32]| {

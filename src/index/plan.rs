@@ -10,7 +10,7 @@ use super::example::{Example, Record};
 use super::limits::{MAX_EXAMPLES, check_name};
 use super::memory::Memory;
 use crate::error::{Result, ensure, error};
-use crate::text::MAX_LABELS;
+use crate::text::{MAX_LABELS, Spellings};
 
 /// A batch being checked. Each request sees the effect of those before it.
 pub(super) struct Plan<'m, 'a> {
@@ -18,6 +18,7 @@ pub(super) struct Plan<'m, 'a> {
     /// What the batch has made of each id that it touched.
     touched: HashMap<Arc<str>, Option<Record>>,
     new_labels: HashSet<Arc<str>>,
+    spellings: Spellings<'m>,
     examples: usize,
     revision: i64,
     changes: Vec<Change<'a>>,
@@ -30,6 +31,7 @@ impl<'m, 'a> Plan<'m, 'a> {
             memory,
             touched: HashMap::default(),
             new_labels: HashSet::default(),
+            spellings: memory.catalogue.spellings(),
             examples: memory.examples(),
             revision,
             changes: Vec::new(),
@@ -37,7 +39,10 @@ impl<'m, 'a> Plan<'m, 'a> {
     }
 
     pub fn add(&mut self, example: &'a Example, replace: bool) -> Result<String> {
-        let new = example.record(self.revision + 1)?;
+        let mut new = example.record(self.revision + 1)?;
+        if let Some(label) = self.other_spelling(&example.label)? {
+            new = Example { label, ..example.clone() }.record(new.revision)?;
+        }
         let id = new.id.to_string();
         let old = self.current(&id);
         if old.as_ref().is_some_and(|old| changes_nothing(old, &new)) {
@@ -64,7 +69,8 @@ impl<'m, 'a> Plan<'m, 'a> {
     pub fn relabel(&mut self, id: &str, label: &str) -> Result<()> {
         check_name("label", label)?;
         let old = self.existing(id)?;
-        let new = Record { label: label.into(), revision: self.revision + 1, ..old.clone() };
+        let label = self.other_spelling(label)?.map_or(label.into(), Arc::from);
+        let new = Record { label, revision: self.revision + 1, ..old.clone() };
         if !changes_nothing(&old, &new) {
             self.admit(&new)?;
             self.changes.push(Change::Relabel { old, new });
@@ -83,6 +89,14 @@ impl<'m, 'a> Plan<'m, 'a> {
     /// The changes, and the revision of the last.
     pub fn finish(self) -> (Vec<Change<'a>>, i64) {
         (self.changes, self.revision)
+    }
+
+    /// How the index spells `label`, if that is in another way.
+    fn other_spelling(&mut self, label: &str) -> Result<Option<String>> {
+        let other =
+            Some(self.spellings.respell(label)).filter(|own| *own != label).map(String::from);
+        self.spellings.check_negative(other.as_deref().unwrap_or(label))?;
+        Ok(other)
     }
 
     fn current(&self, id: &str) -> Option<Record> {

@@ -50,7 +50,7 @@ fn the_latest_correction_wins() {
     let index = taught(&[]);
     let mut ids = Vec::new();
     for label in ["owns", "NA", "owns"] {
-        ids = add(&index, &[example(FOUNDED, label).correcting(), example(FOUNDED, "other")]);
+        ids = add(&index, &[example(FOUNDED, label).correcting(), example(FOUNDED, "sued")]);
         assert_eq!(ask(&index, FOUNDED).relation(), Some(label));
     }
     index.delete(&ids[..1]).unwrap();
@@ -84,7 +84,7 @@ fn the_negative_label_can_be_named() {
     settings.negative = Some("spouse".into());
     let index = taught_with(&settings, &five_examples());
     assert_eq!(index.labels().unwrap().negative_name(), Some("spouse"));
-    index.delete(&["spouse"]).unwrap();
+    index.delete(&["spouse", "nothing"]).unwrap();
     assert_eq!(index.labels().unwrap().negative_name(), None);
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::text::Labels;
+use crate::text::{Labels, Spellings};
 
 /// A label's number. Numbers are reused, and depend on the order of writes.
 pub(in crate::index) type LabelId = u32;
@@ -34,6 +34,10 @@ impl Catalogue {
 
     pub fn labels(&self) -> &Arc<Labels> {
         &self.published
+    }
+
+    pub fn spellings(&self) -> Spellings<'_> {
+        Spellings::new(&self.published, self.negative.as_deref())
     }
 
     pub fn name(&self, label: LabelId) -> &Arc<str> {

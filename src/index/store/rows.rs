@@ -7,7 +7,8 @@ use super::schema::{MAX_NUMBER_BYTES, select};
 use crate::error::{Result, ensure, error};
 use crate::index::change::Change;
 use crate::index::example::{Record, content_hash};
-use crate::index::{MAX_EXAMPLES, MAX_NAME_BYTES, features};
+use crate::index::features;
+use crate::index::limits::{MAX_EXAMPLES, MAX_NAME_BYTES};
 use crate::text::{Entity, Instance, MAX_TEXT_BYTES, Span};
 
 const COLUMNS: [(&str, usize); 12] = [

@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::erasure;
 use crate::error::{Result, ensure, error};
-use crate::index::{MAX_NAME_BYTES, Settings};
+use crate::index::limits::MAX_NAME_BYTES;
+use crate::index::settings::Settings;
 
 /// The version of the file format that this build reads and writes.
 pub const FORMAT_VERSION: i32 = 1;
