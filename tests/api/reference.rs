@@ -115,8 +115,8 @@ fn the_recognizer_matches_the_transformers_pipeline() {
     let cases: Vec<(String, Entities)> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let texts: Vec<_> = cases.iter().map(|(text, _)| text.as_str()).collect();
-    let found =
-        Recognizer::open(folder, Device::Cpu).unwrap().find(&texts, &Cancel::new()).unwrap();
+    let recognizer = Recognizer::open(folder, Device::Cpu).unwrap();
+    let found = recognizer.find(&texts, &Cancel::new()).unwrap();
     for (found, (text, expected)) in found.iter().zip(&cases) {
         let found = found.iter().map(|mention| {
             (mention.span.start, mention.span.end, mention.kind.as_deref().unwrap().to_owned())
@@ -124,6 +124,14 @@ fn the_recognizer_matches_the_transformers_pipeline() {
         assert_eq!(found.collect::<Entities>(), *expected, "{text}");
     }
     println!("{} entities in {} texts match", found.concat().len(), texts.len());
+
+    // Names such as these, which the pipeline may give in pieces, are whole.
+    for name in ["Anne-Sofie Tolvane", "R. T. Sandow", "J.-P. Brell", "Mary-Kate O'Neil-Smith"] {
+        let text = format!("{name} founded Quillon Works.");
+        let found = recognizer.find(&[&text], &Cancel::new()).unwrap().remove(0);
+        let names: Vec<_> = found.iter().map(|mention| &text[mention.span.range()]).collect();
+        assert_eq!(names, [name, "Quillon Works"]);
+    }
 }
 
 #[test]

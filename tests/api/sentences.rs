@@ -40,6 +40,7 @@ fn initials_abbreviations_and_dotted_names_end_nothing() {
         "Mira holds patent no. US1234, under Art. IV, and wore No. 5 on May. 5, 1990.",
         "\"Why?\" asked Mira of Jeopardy! host Oskar Brell at Yahoo! Japan.",
         "Mr . Brell left Quillon Inc . in May .",
+        "Mira, a System.Drawing coder, is No. One in the U.S. Supreme Court.",
         "2.1. Mira founded it ... and left.",
     ]);
 }
@@ -57,6 +58,9 @@ fn sentences_end_at_notes_quotations_and_words_that_look_like_abbreviations() {
         "Mira sold vitamin C. ¦Oskar sold nails of 16 mm. ¦Ana studied them. ¦p53 is a gene.",
         "\"Ana founded Acme. ¦Lee joined it.\" ¦“It sells 6\" nails. ¦Nobody minds,” she said.",
         "(Ana founded Acme. ¦Lee joined it.) ¦Sales were < 5. ¦Costs were > 9.",
+        "Mira left in May. ¦12 people followed.† ¦Ana said no. ¦20 others agreed.(3) ¦Lee came.",
+        "Mira founded Quillon S.A. ¦Oskar Brell moved to the U.S. ¦Ana Lee founded Harrow.",
+        "윤시우는 달빛제지를 설립했다.¦김지는 떠났다.",
         "ana founded acme. ¦lee joined it!! ¦why?",
         "安娜创办了公司。¦李说：“好！”¦彼は「行く。」と言った。¦राम आया। ¦هل جاء؟ ¦نعم.",
     ]);
@@ -73,6 +77,9 @@ fn headings_lists_tables_and_bare_lines_come_apart() {
         "Mira Tolvane founded Quillon Works\n¦Oskar Brell works at Harrow Mills\n¦Ana Lee was born in Dunmore",
         "Mira Tolvane founded Quillon Works\n¦Oskar Brell works at Harrow Mills.",
         "Oskar Brell\n¦Quillon Works\n¦Dunmore",
+        "Oskar Brell\n¦Mira founded Acme.",
+        "Oskar Brell visited Dunmore\n¦Mira founded Quillon Works.",
+        "It rained. ¦It was cold.\n¦Mira founded Quillon Works\n¦Oskar joined Harrow Mills\n¦Ana left Dunmore",
         "oskar brell\n¦quillon works\n¦dunmore",
         "윤시우\n¦달빛제지\n¦서울",
         "| Name | Firm |\n¦|---|---|\n¦| Mira | Quillon |\n¦| oskar | Harrow |\n¦Ana left.",
@@ -94,6 +101,7 @@ fn wrapped_prose_stays_whole_at_any_width() {
         "Mira Tolvane founded\nQuillon Works in Dunmore in 1990.",
         "Quillon Works was founded by\nMira Tolvane, who had come to Dunmore with nothing at all in 1990.",
         "> Mira Tolvane, the engineer, founded\n> Quillon Works in Dunmore. ¦It grew.",
+        "Mira and É.\nSandow's Quillon Pty. Ltd.\nis based in Dunmore, where it has made paper since 1990.",
         "- Mira Tolvane\n  Founded Quillon Works.",
         "Mira Tolvane founded Quillon Works in the spring of\n1990. ¦It grew.",
         "Mira Tolvane, who had come to town with nothing\n- not a coin - founded Quillon Works.",

@@ -1,6 +1,7 @@
 //! Named entities from a token-classification checkpoint, on our own encoder.
 
 mod mentions;
+mod punctuation;
 mod tags;
 
 use std::ops::Range;

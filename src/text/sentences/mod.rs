@@ -1,7 +1,11 @@
-//! Where sentences end: `lines` reads the layout, and `stops` the punctuation within it.
+//! Where sentences end: `layout` reads the line breaks, and `punctuation` the text between them.
 
-mod lines;
-mod stops;
+mod full_stop;
+mod layout;
+mod line;
+mod punctuation;
+mod stop;
+mod trailer;
 mod words;
 
 pub(crate) use self::words::ends_in_abbreviation;
@@ -70,11 +74,13 @@ impl<'a> Block<'a> {
     /// is the last block, ends that more text could move are left out. There is at least one.
     pub fn ends(&self, mentions: &[Span]) -> Vec<usize> {
         let context = self.with_context.len() - self.text.len();
-        let line_ends = lines::ends_at_lines(self.with_context).into_iter();
+        let line_ends = layout::ends_at_lines(self.with_context).into_iter();
         let line_ends = line_ends.filter_map(|end| end.checked_sub(context));
         let (mut found, mut start) = (Vec::new(), 0);
         for end in line_ends.chain([self.text.len()]) {
-            found.extend(stops::ends_at_stops(&self.text[start..end]).iter().map(|at| start + at));
+            found.extend(
+                punctuation::ends_at_stops(&self.text[start..end]).iter().map(|at| start + at),
+            );
             found.extend((end > start).then_some(end));
             start = end;
         }

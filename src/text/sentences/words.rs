@@ -47,10 +47,11 @@ pub(super) static AFTER_COMPANY: WordList = word_list!(
      Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 );
 
-/// Abbreviations that end a person's name or an address, and some surnames that look like them.
+/// Abbreviations that end a name or an address, and some surnames that look like them.
 pub(super) static TRAILING: WordList = word_list!(
     "Al Ala Ariz Ark Ave Blvd Calif Colo Conn D.C Del Esq Fla Ga Ill Ind Jan Jr Jun Kan Ky La Mass Md \
-     Mich Min Minn Mo Mont N.C N.J N.Y Neb Nev Okla Ont Ore Pa Penn Rd Sr Tenn Tex Va Vt Wash Wis Wyo"
+     Mich Min Minn Mo Mont N.C N.J N.Y Neb Nev Okla Ont Ore Pa Penn Rd Sr Tenn Tex Va Vt Wash Wis Wyo \
+     A.G B.V L.L.C L.P N.V S.A S.A.S S.p.A S.r.l"
 );
 
 /// Words after which a single capital is a label, not a person's initial. In lower case.
@@ -67,6 +68,12 @@ pub(super) static SUBJECTS: WordList =
 pub(super) static CONNECTIVES: WordList = word_list!(
     "& a an and are as at between but by for from had has have his including into is its nor of or \
      than that the their to was were when where which while who whose with in on de van von"
+);
+
+/// Common verbs that do not end in "ed".
+static VERBS: WordList = word_list!(
+    "are became began bought built had has have is led left lives made makes met owns ran runs said \
+     sold took was went were will won works wrote"
 );
 
 /// The first words of the lines that open and close a letter.
@@ -173,7 +180,33 @@ pub(super) fn opens_sentence(text: &str) -> bool {
     is_listed || matches!(word, "A" | "I") && !text[1..].starts_with(['.', '&'])
 }
 
+/// Whether `text` seems to have a verb in its last few words.
+pub(super) fn has_verb(text: &str) -> bool {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(3 * MAX_WORD_BYTES))..];
+    end.split(' ').any(is_verb)
+}
+
+/// Whether `text` starts with a name and then a verb, as "Ana Lee founded" does.
+pub(super) fn starts_clause(text: &str) -> bool {
+    let mut words = text[..text.floor_char_boundary(MAX_WORD_BYTES)].split(' ');
+    let is_name = |word: &str| is_capitalized(word) && word.ends_with(char::is_alphabetic);
+    is_capitalized(text) && words.find(|word| !is_name(word)).is_some_and(is_verb)
+}
+
+pub(super) fn is_verb(word: &str) -> bool {
+    is_lower_case(word) && word.len() > 4 && word.ends_with("ed") || VERBS.contains(word)
+}
+
 /// Whether the word is a name that is spelled with an exclamation mark, such as "Yahoo!".
 pub(super) fn takes_exclamation_mark(word: &str) -> bool {
     English {}.is_exclamation_for(word)
+}
+
+/// Also a code such as "A-113" or "IV".
+pub(super) fn is_number(word: &str) -> bool {
+    word.contains(char::is_numeric) || word != "I" && is_roman(word)
+}
+
+pub(super) fn is_roman(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|letter| "IVX".contains(letter))
 }

@@ -1,23 +1,21 @@
 //! Which line breaks end a sentence. Most of those in hard-wrapped prose do not; those around a
 //! heading, an item of a list, a row of a table or a line that stands alone do.
 
-use super::stops::{CLOSERS, ends_at_stops, is_stop};
+use super::line::{Line, MAX_WRAP_WIDTH, Marker, lines};
 use super::words::{
-    CONNECTIVES, GREETINGS, LEADING, first_word, is_capitalized, is_lower_case, is_single_letter,
-    last_word, opens_sentence,
+    CONNECTIVES, ends_in_abbreviation, first_word, has_verb, is_capitalized, is_lower_case,
+    is_single_letter, last_word, opens_sentence, starts_clause,
 };
-use crate::text::script::{is_invisible, is_line_break, is_unspaced};
+use crate::text::script::is_unspaced;
 
-/// Nobody wraps text to more characters than this.
-const MAX_WRAP_WIDTH: usize = 200;
+/// Nobody wraps text to fewer characters than this.
+const MIN_WRAP_WIDTH: usize = 24;
 
-/// Nor to fewer than this, so a shorter line is weak evidence of wrapping.
+/// Most wrapped lines are at least this wide, so a shorter one is weak evidence of wrapping.
 const USUAL_WRAP_WIDTH: usize = 56;
 
 /// A break is judged by this many lines on either side of it.
 const NEIGHBOURS: usize = 4;
-
-const BULLETS: &str = "•◦▪▫■□●○‣⁃·►▶➢➤→✓✔☐☑\u{f0b7}";
 
 /// Where the text's layout ends a sentence: at the start of a line.
 pub(super) fn ends_at_lines(text: &str) -> Vec<usize> {
@@ -46,115 +44,6 @@ pub(super) fn ends_at_lines(text: &str) -> Vec<usize> {
     ends
 }
 
-fn lines(text: &str) -> Vec<Line<'_>> {
-    let (mut lines, mut start) = (Vec::new(), 0);
-    for (at, mark) in text.match_indices(is_line_break).chain([(text.len(), "")]) {
-        if !(mark == "\r" && text[at + 1..].starts_with('\n')) {
-            lines.push(Line::new(&text[start..at], start));
-            start = at + mark.len();
-        }
-        if mark == "\u{2029}" {
-            lines.push(Line::new("", start));
-        }
-    }
-    lines
-}
-
-struct Line<'a> {
-    /// Its first byte in the text.
-    start: usize,
-    /// Its words, without the indent or the `>` of a quoted mail.
-    text: &'a str,
-    /// The characters before its words, and up to their end.
-    indent: usize,
-    width: usize,
-    /// Whether it is blank, a heading, a rule, or a table's row between bars.
-    stands_alone: bool,
-    /// Whether bars or tabs divide it.
-    has_columns: bool,
-    marker: Option<Marker>,
-    /// Whether a sentence ends within it, and whether it has a stop at its end.
-    has_inner_end: bool,
-    has_final_stop: bool,
-}
-
-/// What starts an item of a list.
-#[derive(Clone, Copy, PartialEq)]
-enum Marker {
-    Bullet,
-    /// A dash or a number, which wrapping can also bring to the start of a line.
-    Ambiguous,
-}
-
-impl<'a> Line<'a> {
-    fn new(whole: &'a str, start: usize) -> Self {
-        let is_blank = |character: char| character.is_whitespace() || is_invisible(character);
-        let whole = whole.trim_end_matches(|last| is_blank(last) && last != '\u{ad}');
-        let text = whole.trim_start_matches(|first| is_blank(first) || first == '>');
-        let indent = whole[..whole.len() - text.len()].chars().count();
-        let is_between = |mark| text.starts_with(mark) && text.ends_with(mark);
-        let is_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ')
-            || is_between("==")
-            || is_between("**") && text.matches("**").count() == 2;
-        let is_rule = text.chars().all(|mark| "-=_*~#+|:─━═ ".contains(mark));
-        let width = indent + text.chars().count();
-        Self {
-            start,
-            text,
-            indent,
-            width,
-            stands_alone: is_heading || is_rule || text.starts_with('|') || text.starts_with("```"),
-            has_columns: text.contains(['|', '\t', '│']),
-            marker: marker(text),
-            has_inner_end: width <= MAX_WRAP_WIDTH && !ends_at_stops(text).is_empty(),
-            has_final_stop: text.trim_end_matches(|last| CLOSERS.contains(last)).ends_with(is_stop),
-        }
-    }
-
-    /// Whether it ends as no sentence or heading does: in "of", "Dr." or a comma, for example.
-    fn is_unfinished(&self) -> bool {
-        if let Some(text) = self.text.strip_suffix('.') {
-            return LEADING.contains(last_word(text));
-        }
-        if self.text.ends_with([',', '，', '、']) {
-            let is_greeting =
-                GREETINGS.contains(first_word(self.text)) && self.text.split(' ').nth(4).is_none();
-            return !is_greeting;
-        }
-        let word = last_word(self.text);
-        self.text.ends_with(['“', '-', '\u{ad}'])
-            || self.text.rfind('(') > self.text.rfind(')')
-            || CONNECTIVES.contains(word)
-            || word.strip_suffix('s').is_some_and(|owner| owner.ends_with(['\'', '’']))
-    }
-
-    /// Whether it starts as no sentence or heading does.
-    fn is_continuation(&self) -> bool {
-        let text = self.text.trim_start_matches(['(', '"', '“', '\'', '‘']);
-        self.marker.is_none() && is_lower_case(first_word(text))
-            || self.text.starts_with([',', ';', ')', '&', '，', '。'])
-    }
-}
-
-fn marker(line: &str) -> Option<Marker> {
-    if line.starts_with(|first| BULLETS.contains(first)) {
-        return Some(Marker::Bullet);
-    }
-    let (first, _) = line.split_once([' ', '\t'])?;
-    let is_counter = |counter: &str| {
-        counter.len() <= 3 && counter.parse::<u16>().is_ok()
-            || (1..=4).contains(&counter.len()) && counter.chars().all(|one| "ivx".contains(one))
-            // "A." is more often an initial.
-            || is_single_letter(counter) && (first.ends_with(')') || is_lower_case(counter))
-    };
-    let counter = first.trim_start_matches(['(', '[']).strip_suffix(['.', ')', ']']);
-    match first {
-        "*" => Some(Marker::Bullet),
-        "-" | "+" | "–" | "—" => Some(Marker::Ambiguous),
-        _ => counter?.split('.').all(is_counter).then_some(Marker::Ambiguous),
-    }
-}
-
 /// A line break within a paragraph, and the nearest lines on each side.
 struct Break<'a> {
     before: &'a [Line<'a>],
@@ -173,7 +62,9 @@ impl Break<'_> {
             return false;
         }
         if next.is_continuation() {
-            return line.has_final_stop && !self.is_full();
+            let is_closed =
+                line.has_final_stop && !ends_in_abbreviation(line.text.trim_end_matches('.'));
+            return is_closed && !self.is_full();
         }
         line.width > MAX_WRAP_WIDTH || !self.is_full() || !self.is_in_prose()
     }
@@ -213,33 +104,46 @@ impl Break<'_> {
             one.width <= MAX_WRAP_WIDTH && (one.text.contains(' ') || !one.text.is_ascii())
         });
         let width = wrapped.map(|one| one.width).max().unwrap_or(0);
-        let width = if next.width > MAX_WRAP_WIDTH { width.max(USUAL_WRAP_WIDTH) } else { width };
+        let word = last_word(line.text);
+        let least = match next.width > MAX_WRAP_WIDTH {
+            true => USUAL_WRAP_WIDTH,
+            false if is_capitalized(word) => MIN_WRAP_WIDTH,
+            false => 0,
+        };
         // Letters differ in width, and people wrap by eye. They get more slack after a word that
         // is unlikely to end a sentence.
-        let word = last_word(line.text);
         let percent = match is_lower_case(word) && !line.has_final_stop {
             _ if opens_sentence(next.text) => 95,
             true if word.ends_with("ed") => 50,
             true => 70,
             false => 80,
         };
-        100 * (line.width + 1 + next_word) >= percent * width
+        100 * (line.width + 1 + next_word) >= percent * width.max(least)
     }
 
     /// Lines of like length are not yet prose: they may be a list without markers.
     fn is_in_prose(&self) -> bool {
         let (line, next) = (self.line(), &self.after[0]);
+        let is_wide = line.width >= USUAL_WRAP_WIDTH;
+        let lines_to_stop =
+            self.after.iter().position(|one| one.has_final_stop || one.has_inner_end);
+        let is_unpunctuated = lines_to_stop.is_none() && self.after.len() < NEIGHBOURS;
         let runs_on = |(line, next): (&Line, &Line)| line.is_unfinished() || next.is_continuation();
-        if self.lines().zip(self.lines().skip(1)).any(runs_on)
-            || self.lines().any(|one| one.has_inner_end)
-        {
+        let is_wrapped_nearby = self.lines().zip(self.lines().skip(1)).any(runs_on)
+            || self.lines().any(|one| one.has_inner_end);
+        if is_wrapped_nearby && is_wide {
             return true;
         }
+        let are_two_clauses =
+            !line.has_inner_end && has_verb(line.text) && starts_clause(next.text);
+        if is_wrapped_nearby {
+            return !is_unpunctuated
+                && (!are_two_clauses
+                    || self.before.iter().rev().nth(1).is_some_and(|one| runs_on((one, line))));
+        }
         // Every line starts as a sentence might, so only one that soon reaches a stop was wrapped.
-        let Some(lines_to_stop) = self.after.iter().position(|one| one.has_final_stop) else {
-            return false;
-        };
-        if opens_sentence(next.text) {
+        let Some(lines_to_stop) = lines_to_stop else { return false };
+        if opens_sentence(next.text) || are_two_clauses && !is_wide {
             return false;
         }
         let word = last_word(line.text.trim_end_matches('.'));
@@ -249,12 +153,11 @@ impl Break<'_> {
         // The break is between two capitals: in one name, or between the names of two sentences.
         let later = &next.text[first_word(next.text).len()..];
         let second_word = first_word(later.trim_start());
-        let ends_name = !later.starts_with(' ')
+        let ends_name = !later.starts_with([' ', ':'])
             || !is_capitalized(next.text)
             || CONNECTIVES.contains(second_word);
         let follows_unpunctuated =
             self.before.iter().rev().nth(1).is_some_and(|one| !one.has_final_stop);
-        let is_wide = line.width >= USUAL_WRAP_WIDTH;
         let is_fragment = next.text.split(' ').nth(2).is_none();
         match (line.has_final_stop, lines_to_stop) {
             (true, _) => ends_name || is_single_letter(word),
