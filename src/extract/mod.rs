@@ -8,6 +8,7 @@ mod extractor;
 mod facts;
 mod folding;
 mod names;
+mod namesakes;
 mod pairs;
 mod reader;
 mod rules;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::names::NameList;
+use super::namesakes::Introduced;
 use super::sentence::Sentence;
 use crate::error::{Result, ensure, error};
 use crate::model::Recognizer;
@@ -35,6 +36,7 @@ struct OpenDocument {
     /// The caller's mentions in the uncut text, in text order, with spans into the whole document.
     given: VecDeque<EntityMention>,
     brings_mentions: bool,
+    introduced: Introduced,
 }
 
 pub(super) struct Reader<'a> {
@@ -81,6 +83,7 @@ impl<'a> Reader<'a> {
                 start: (0, 0),
                 given: VecDeque::new(),
                 brings_mentions: false,
+                introduced: Introduced::default(),
             }
         });
         let part = match part.and_then(|part| self.check(&open, &part).map(|()| part)) {
@@ -190,6 +193,7 @@ impl<'a> Reader<'a> {
         for end in ends {
             let own: Vec<_> =
                 std::iter::from_fn(|| found.next_if(|mention| mention.span.start < end)).collect();
+            let own = if open.brings_mentions { own } else { open.introduced.narrow(&own) };
             // White space at either end goes, unless a mention claims it.
             let trimmed = end - block[start..end].trim_start().len();
             let first = own.first().map_or(trimmed, |mention| mention.span.start.min(trimmed));

@@ -503,3 +503,15 @@ fn an_endless_sentence_is_not_cut_between_two_entities() {
         assert!(bags.unwrap()[0].instances[0].text().contains("Zoë founded Bank of Peru"));
     }
 }
+
+#[test]
+fn a_shared_name_means_the_entity_that_the_document_has_introduced() {
+    let finder = finder(&[
+        ("ana", "PER", "Ana Lee|Lee"),
+        ("oskar", "PER", "Oskar Lee|Lee"),
+        ("acme", "ORG", "Acme"),
+    ]);
+    let documents = ["Ana Lee is here. Lee founded Acme.", "Lee founded Acme."].map(document);
+    let found = facts(run(&engine(), &finder, &ExtractOptions::default(), documents));
+    assert_eq!(triples(&found), ["ana founder acme", "ana founder acme", "oskar founder acme"]);
+}
