@@ -62,13 +62,11 @@ impl Prediction {
         }
     }
 
-    /// Whether a correction decided a sentence of the bag. No vote of an index scores 1.
+    /// Whether a correction decided a sentence of the bag. Of an index's answers, only those score 1.
     pub(crate) fn is_corrected(&self, sentence: usize) -> bool {
         let is_certain = |label| self.sentence_score(sentence, label) >= 1.0;
-        match self.engine {
-            EngineKind::Index => (0..self.scores.len()).any(is_certain),
-            EngineKind::Model => self.evidence.sentences[sentence].place == Place::LeftOut,
-        }
+        self.evidence.sentences[sentence].place == Place::LeftOut
+            || !self.evidence.neighbours.is_empty() && (0..self.scores.len()).any(is_certain)
     }
 
     /// The position of the highest score; the first, if several tie.
