@@ -513,5 +513,5 @@ fn a_shared_name_means_the_entity_that_the_document_has_introduced() {
     ]);
     let documents = ["Ana Lee is here. Lee founded Acme.", "Lee founded Acme."].map(document);
     let found = facts(run(&engine(), &finder, &ExtractOptions::default(), documents));
-    assert_eq!(triples(&found), ["ana founder acme", "ana founder acme", "oskar founder acme"]);
+    assert_eq!(triples(&found), ["ana founder acme", "oskar founder acme", "ana founder acme"]);
 }
