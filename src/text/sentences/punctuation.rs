@@ -106,8 +106,8 @@ impl Stop<'_> {
             return opens_sentence(self.after);
         }
         // As in `"Why?" she asked` and `Jeopardy! is a quiz`.
-        let goes_on =
-            !self.trailer.is_empty() || is_capitalized(self.word) && self.marks.len() == 1;
-        !(is_lower_case(next) && goes_on && (!self.trailer.is_empty() || !SUBJECTS.contains(next)))
+        let ends_name = is_capitalized(self.word) && self.marks.len() == 1;
+        let goes_on = !self.trailer.is_empty() || ends_name && !SUBJECTS.contains(next);
+        !(is_lower_case(next) && goes_on)
     }
 }
