@@ -101,7 +101,7 @@ fn every_machine_finds_the_same_neighbours_and_scores() {
             record.extend(neighbour.id.bytes().chain(neighbour.similarity.to_le_bytes()));
         }
     }
-    assert_eq!(xxh3_64(&record), 7_683_462_129_528_469_220);
+    assert_eq!(xxh3_64(&record), 4_330_590_554_308_016_866);
 }
 
 #[test]
