@@ -6,11 +6,12 @@ python3 benches/index_fit/fit.py FOLDER src/index/query/fitted.rs
 
 import sys
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float32]
+Array: TypeAlias = NDArray[np.float32]
 
 # The columns of a row that the benchmark writes. The signals follow.
 SIZE, DRAW, FIRST, RIGHT, POSITION, CEILING = range(6)
