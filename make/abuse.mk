@@ -32,7 +32,11 @@ fuzz-%: fuzz/Cargo.lock
 lint: lint-fuzz
 format: format-fuzz
 
-lint-fuzz:
+# With the library's own profile and features, so that what `make lint` has checked is not checked
+# again. Nothing is linked, so libFuzzer need not be built.
+lint-fuzz: nvcc fuzz/Cargo.lock
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_STRIP=debuginfo CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
+	    cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir target --features relata/cli -- -D warnings
 	rustfmt --check --edition 2024 fuzz/build.rs fuzz/src/*.rs
 	$(CC) $(C_FLAGS) -fsyntax-only fuzz/c/calls.c
 

@@ -38,10 +38,9 @@ def ablation() -> None:
 
 
 def average() -> None:
-    """MiniLM with a plain average, and otherwise as in the checks `gids` and `nyt10`."""
+    """MiniLM with the tree and with a plain average, trained as in `gids` and `nyt10`."""
     for data in DATA:
-        engine = model(
-            f"{data}-avg", SPLITS / data / "train.jsonl", "--bags", "--aggregator", "avg"
-        )
-        result = evaluate(engine, SPLITS / data / "test.jsonl", "--bags", "--paper-scores")
-        print(f"{data}: AUC {result['auc']:.1f} with an average", flush=True)
+        for name, flags in ((data, []), (f"{data}-avg", ["--aggregator", "avg"])):
+            engine = model(name, SPLITS / data / "train.jsonl", "--bags", *flags)
+            result = evaluate(engine, SPLITS / data / "test.jsonl", "--bags", "--paper-scores")
+            print(f"{name}: AUC {result['auc']:.1f} by the paper's scores", flush=True)

@@ -30,7 +30,8 @@ def gids() -> None:
 
 
 def nyt10() -> None:
-    report("nyt10", "auc", "--bags")
+    engine = model("nyt10", SPLITS / "nyt10/train.jsonl", "--bags")
+    show(engine, "auc", SPLITS / "nyt10/test.jsonl", "--bags", "--paper-scores")
 
 
 def wiki80() -> None:

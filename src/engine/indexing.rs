@@ -8,6 +8,7 @@ use crate::text::{Labels, MAX_LABELS};
 
 /// How rows become examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Indexing {
     /// Add them as corrections.
     pub corrections: bool,

@@ -52,6 +52,12 @@ impl Thresholds {
         Some(Self { pooled, relations: candidates.into_iter().filter_map(own).collect() })
     }
 
+    /// What holds where nothing was fitted: [`DEFAULT_THRESHOLD`], and no promise of a precision.
+    pub(crate) fn unfitted() -> Self {
+        let pooled = Cutoffs { best_f1: DEFAULT_THRESHOLD, precision: BTreeMap::new() };
+        Self { pooled, relations: BTreeMap::new() }
+    }
+
     /// Gives each of `relations` the thresholds that it had in `earlier`.
     pub(crate) fn keep<'a>(&mut self, earlier: &Self, relations: impl Iterator<Item = &'a String>) {
         self.relations.extend(relations.map(|name| (name.clone(), earlier.cutoffs(name).clone())));

@@ -13,8 +13,8 @@ use crate::text::{Instance, Prediction, check_bag};
 const GPU_TOKENS: usize = 131_072;
 const CPU_TOKENS_PER_THREAD: usize = 1152;
 
-/// The sentences of a large bag that are tokenised in one job on the pool.
-const MARKED_TOGETHER: usize = 256;
+/// The sentences of a long call that are tokenised in one job on the pool.
+pub(super) const TOKENISED_TOGETHER: usize = 256;
 
 impl Model {
     /// Scores each bag, or each lone [`Instance`]. A bag's scores do not depend on the others, on
@@ -33,12 +33,8 @@ impl Model {
         )
     }
 
-    /// The most tokens that go to the device together, unless one sentence has more.
     pub(crate) fn piece_tokens(&self) -> usize {
-        match self.placement().device {
-            Device::Cuda(_) => GPU_TOKENS,
-            _ => CPU_TOKENS_PER_THREAD * threads(),
-        }
+        piece_tokens(self.placement().device)
     }
 
     /// About how many tokens `instances` will have, without the cost of tokenising them.
@@ -110,7 +106,7 @@ impl Model {
             return Ok(Err(error));
         }
         let mut marked = Vec::with_capacity(bag.len());
-        for piece in bag.chunks(MARKED_TOGETHER) {
+        for piece in bag.chunks(TOKENISED_TOGETHER) {
             cancel.check()?;
             let each = piece.par_iter().map(|instance| self.marker.mark(instance));
             marked.append(&mut on_pool(|| Ok(each.collect()))?);
@@ -119,6 +115,14 @@ impl Model {
             marked.map_err(|error| error.in_bag(position, bag.len()))
         };
         Ok(marked.into_iter().enumerate().map(locate).collect::<Result<_>>().map(TokenBag::of))
+    }
+}
+
+/// The most tokens that go to `device` together, unless one sentence has more.
+pub(super) fn piece_tokens(device: Device) -> usize {
+    match device {
+        Device::Cuda(_) => GPU_TOKENS,
+        _ => CPU_TOKENS_PER_THREAD * threads(),
     }
 }
 

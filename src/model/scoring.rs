@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::bag::BagRule;
-use super::{Checkpoint, Manifest, Marker, TokenBag};
+use super::bag::{BagRule, TokenBag};
+use super::checkpoint::Checkpoint;
+use super::manifest::Manifest;
+use super::marking::Marker;
 use crate::backend::{Device, Network, Placement};
 use crate::error::{Result, answer_valid, ensure};
 use crate::heads::hfmre::{self, BagScores, Scorer, Weights};

@@ -91,6 +91,17 @@ impl Vocabulary {
         self.tokenizer.token_to_id(token)
     }
 
+    /// The ids of its tokens that are all letters and more than one or two, in order.
+    pub fn words(&self) -> Vec<u32> {
+        let is_word = |token: &str| {
+            token.len() > 2 && token.trim_start_matches('▁').chars().all(char::is_alphabetic)
+        };
+        let tokens = self.tokenizer.get_vocab(false).into_iter();
+        let mut ids = Vec::from_iter(tokens.filter(|(token, _)| is_word(token)).map(|(_, id)| id));
+        ids.sort_unstable();
+        ids
+    }
+
     /// The id of the first of `spellings` that it has.
     pub fn required(&self, spellings: &[&str]) -> Result<u32> {
         let found = spellings.iter().find_map(|token| self.id(token));

@@ -22,10 +22,13 @@ pub(super) struct History {
 }
 
 /// An epoch's result on the held-out bags.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Validated {
     pub epoch: usize,
     pub auc: f64,
+    /// The bags that were left out.
+    #[serde(skip)]
+    pub overflowed: usize,
     pub thresholds: Option<Thresholds>,
 }
 
@@ -73,8 +76,8 @@ mod tests {
     fn an_earlier_epoch_wins_only_by_more_than_noise() {
         let is_kept = |auc, bags| {
             let mut history = History::default();
-            history.add_validation(Validated { epoch: 1, auc: 80.0, thresholds: None }, bags);
-            history.add_validation(Validated { epoch: 2, auc, thresholds: None }, bags)
+            history.add_validation(Validated { epoch: 1, auc: 80.0, ..Validated::default() }, bags);
+            history.add_validation(Validated { epoch: 2, auc, ..Validated::default() }, bags)
         };
         assert!(is_kept(80.0, 2000) && is_kept(77.0, 50));
         assert!(!is_kept(77.0, 2000) && !is_kept(70.0, 50));

@@ -27,7 +27,26 @@ pub use crate::text::example::Example;
 /// before the first step.
 ///
 /// `out` appears whole or not at all. It may replace an earlier model, but no other files. A run
-/// that is cancelled or killed leaves `out` + `.checkpoint`, from which the same call resumes.
+/// that is cancelled or killed leaves `out` + `.checkpoint`, from which the same call resumes. The run
+/// has threads of its own, so the process can go on scoring.
+///
+/// ```
+/// use std::path::Path;
+/// use relata::train::{Example, TrainOptions, train};
+/// use relata::{Cancel, Instance};
+///
+/// let rows = [("Ana left Acme.", 9..13, "left"), ("Ana said Acme.", 9..13, "NA")];
+/// let data = rows.into_iter().map(|(text, tail, label)| {
+///     let instances = vec![Instance::new(text, 0..3, tail)?];
+///     Ok(Example { instances, labels: [label.into()].into(), name: text.into() }.into())
+/// });
+/// let mut options = TrainOptions::default();
+/// options.further = true;
+/// let (start, out) = (Path::new("tests/fixtures/model-v1"), tempfile::tempdir().unwrap());
+/// let manifest = train(start, data, out.path(), &options, &Cancel::new(), |_| {})?;
+/// assert_eq!(manifest.labels, ["NA", "founded", "works_at", "left"]);
+/// # Ok::<(), relata::Error>(())
+/// ```
 pub fn train(
     start: &Path,
     data: impl Iterator<Item = Result<Part>> + Send,

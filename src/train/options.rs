@@ -9,6 +9,7 @@ use crate::heads::hfmre::{Classifier, Fusion, Pooling};
 /// Which tokens mark the entities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum MarkerStyle {
     /// Four tokens that no text can produce.
     #[default]
@@ -24,6 +25,10 @@ pub struct TrainOptions {
     /// Whether the start is a trained model, and not a bare encoder. It keeps its labels, pooling,
     /// markers, classifier and fusion.
     pub further: bool,
+    /// Whether training [`further`](Self::further) changes the encoder. If it does not, every relation
+    /// that the data never mentions keeps its scores exactly. By default it does only if the data
+    /// has at least five bags of each of the model's relations.
+    pub train_encoder: Option<bool>,
     /// Passes over the data. By default 3, or more if that makes too few steps.
     pub epochs: Option<usize>,
     /// The encoder's peak learning rate. By default it falls with the encoder's size.
@@ -62,6 +67,7 @@ impl Default for TrainOptions {
     fn default() -> Self {
         Self {
             further: false,
+            train_encoder: None,
             epochs: None,
             rate: None,
             batch: 16,

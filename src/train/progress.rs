@@ -14,6 +14,12 @@ pub enum Progress {
         /// How many.
         examples: usize,
     },
+    /// The encoder stays as it is, and only the queries of the data's labels are fitted, in one step.
+    /// See [`TrainOptions::train_encoder`](crate::train::TrainOptions::train_encoder).
+    EncoderFrozen {
+        /// How many of the model's relations the data has too few bags of.
+        missing_relations: usize,
+    },
     /// One more step was taken.
     Step {
         /// Steps so far.
@@ -24,6 +30,11 @@ pub enum Progress {
         sentences: usize,
         /// Its mean loss for a bag.
         loss: f64,
+    },
+    /// The model's arithmetic overflowed on some held-out bags, so this epoch is judged without them.
+    Overflowed {
+        /// How many.
+        bags: usize,
     },
     /// An epoch ended.
     Epoch {

@@ -152,6 +152,9 @@ impl<'a, O: Ops, T: Task> Run<'a, O, T> {
             }
             let validated = validated?;
             validation_auc = Some(validated.auc);
+            if validated.overflowed > 0 {
+                (self.job.progress)(Progress::Overflowed { bags: validated.overflowed });
+            }
             // On a copy, so that a failure leaves the history and the best weights in step.
             let mut history = self.history.clone();
             if history.add_validation(validated, plan.held_out) {
@@ -179,9 +182,7 @@ impl<'a, O: Ops, T: Task> Run<'a, O, T> {
         }
         let Some(step) = self.saved else {
             return match error.kind() {
-                kind @ ErrorKind::OutOfMemory => {
-                    Error::new(kind, format_args!("{error}; try a smaller batch"))
-                }
+                ErrorKind::OutOfMemory => error.advising("try a smaller batch"),
                 _ => error,
             };
         };
@@ -194,7 +195,7 @@ impl<'a, O: Ops, T: Task> Run<'a, O, T> {
             }
             _ => "is where the same command will resume",
         };
-        Error::new(error.kind(), format_args!("{error}; {folder}, at step {step}, {advice}"))
+        error.advising(format_args!("{folder}, at step {step}, {advice}"))
     }
 
     fn save(&mut self) -> Result<()> {

@@ -6,6 +6,7 @@ mod common;
 mod aggregators;
 mod bags;
 mod checkpoint_cases;
+mod collapse;
 #[cfg(feature = "cli")]
 mod command;
 mod corpus;
@@ -16,6 +17,7 @@ mod exports;
 mod extraction;
 mod families;
 mod formats;
+mod further;
 mod header;
 #[cfg(feature = "cli")]
 mod hostile;

@@ -9,7 +9,7 @@ use relata::metrics::semeval_f1;
 use relata::model::test_hooks::ModelInternals;
 use relata::model::{Recognizer, VectorBag};
 use relata::text::{Merge, Place};
-use relata::{Cancel, Device, Model};
+use relata::{Cancel, Device};
 use safetensors::SafeTensors;
 
 use crate::common::checkpoint::difference_from_transformers;

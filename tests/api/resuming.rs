@@ -91,7 +91,7 @@ fn a_model_learns_a_new_label_and_keeps_its_own() {
     run(&encoder(), &examples, model.path(), &options(25)).unwrap();
     for (number, example) in examples.iter_mut().enumerate() {
         if example.labels.contains("NA") {
-            example.labels = ["no_relation".into()].into();
+            example.labels = ["Other".into()].into();
         }
         if number % 4 == 0 {
             example.instances = vec![sentence("paid", number)];
@@ -102,7 +102,7 @@ fn a_model_learns_a_new_label_and_keeps_its_own() {
     options.further = true;
     let unsure = run(&model, &examples, model.path(), &options).unwrap_err().to_string();
     assert!(unsure.contains("if they mean the same"), "{unsure}");
-    options.negative = Some("no_relation".into());
+    options.negative = Some("Other".into());
     let manifest = run(&model, &examples, model.path(), &options).unwrap();
     assert_eq!(manifest.labels, ["NA", "founder", "member", "buyer"]);
     assert_eq!(manifest.negative.as_deref(), Some("NA"));

@@ -98,8 +98,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 
     let (before, mut bad) = (index.counts()?.examples, BadRows::default());
-    let indexing =
-        Indexing { corrections: *corrections, replace: *replace, ignore_ids: *ignore_ids };
+    let mut indexing = Indexing::default();
+    (indexing.corrections, indexing.replace, indexing.ignore_ids) =
+        (*corrections, *replace, *ignore_ids);
     for batch in indexing.add(index, bags) {
         batch?.into_iter().for_each(|id| drop(bad.keep(id)));
     }

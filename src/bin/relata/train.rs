@@ -27,6 +27,9 @@ pub struct Arguments {
     #[arg(conflicts_with_all = ["encoder", "pooling", "markers", "classifier"])]
     #[arg(conflicts_with_all = ["aggregator", "alpha", "leaves"])]
     from: Option<PathBuf>,
+    /// Whether --from changes the encoder [default: only if the data covers the model's relations]
+    #[arg(long, value_name = "BOOL", requires = "from", conflicts_with = "encoder")]
+    train_encoder: Option<bool>,
     /// The model folder to write
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -91,6 +94,7 @@ impl Arguments {
         let mut options = TrainOptions::default();
         options.further = self.from.is_some();
         options.skip_bad_examples = self.skip_bad_rows;
+        options.train_encoder = self.train_encoder;
         options.epochs = self.epochs;
         options.rate = self.rate;
         options.batch = self.batch;
@@ -124,6 +128,13 @@ pub fn run(arguments: Arguments) -> Outcome {
         Progress::Resumed { taken } => note!("resuming after step {taken}"),
         Progress::Skipped { examples } => {
             note!("relata: rows skipped because their entities do not fit the window: {examples}");
+        }
+        Progress::EncoderFrozen { missing_relations } => note!(
+            "keeping the encoder as it is (see --train-encoder): the data has few or no rows for \
+             {missing_relations} of the model's relations"
+        ),
+        Progress::Overflowed { bags } => {
+            bar.suspend(|| note!("relata: held-out bags left out because they overflow: {bags}"));
         }
         Progress::Step { taken, steps, sentences, loss } => {
             seen += sentences;

@@ -5,6 +5,7 @@ mod cpu;
 mod cuda;
 mod logits;
 mod loss;
+mod root;
 mod scorer;
 mod settings;
 mod tree;

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use self::tags::Tag;
 use super::bag::check_finite;
 use super::files::read_json;
+use super::pieces::{TOKENISED_TOGETHER, piece_tokens};
 use super::pretrained::Pretrained;
 use super::vocabulary::{Piece, Vocabulary};
 use crate::backend::{self, Device, Encoder, Keep, Network, Sentence, split_by_size};
@@ -39,6 +40,7 @@ const BATCH_TOKENS: usize = 8192;
 /// ```
 pub struct Recognizer {
     encoder: ProcessBound<Box<dyn Encoder>>,
+    device: Device,
     vocabulary: Vocabulary,
     /// `[CLS]` and `[SEP]`.
     frame: [u32; 2],
@@ -74,9 +76,11 @@ impl Recognizer {
             ensure!(spec.positions > 2, Unsupported, "the encoder has no room for text");
             let max_tokens = BATCH_TOKENS.max(spec.positions);
             let network = Network { spec, max_tokens, weights: encoder };
+            let (encoder, placement) = backend::open(device, false, network)?;
             Ok(Self {
                 frame: vocabulary.frame()?,
-                encoder: ProcessBound::new(backend::open(device, false, network)?.0),
+                encoder: ProcessBound::new(encoder),
+                device: placement.device,
                 window: spec.positions - 2,
                 vocabulary,
                 tagger: Tagger::new(classifier),
@@ -98,30 +102,36 @@ impl Recognizer {
         cancel: &Cancel,
     ) -> Result<Vec<Result<Vec<EntityMention>>>> {
         let encoder = self.encoder.get()?;
-        on_pool(|| {
-            let texts: Vec<_> = texts.par_iter().map(|text| self.tokenize(text)).collect();
-            let windows = texts
-                .iter()
-                .enumerate()
-                .filter_map(|(at, text)| Some(self.windows(at, &text.as_ref().ok()?.pieces)));
-            let windows: Vec<_> = windows.flatten().collect();
-            let mut tags = vec![Ok(Vec::new()); texts.len()];
-            for batch in split_by_size(&windows, BATCH_TOKENS, |window| window.pieces.len()) {
-                let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
-                let logits = self.tagger.logits(&encoder.states(&sentences, Keep::All, cancel)?);
-                let mut rows = logits.values.chunks(logits.columns);
-                for window in batch {
-                    let rows: Vec<_> = rows.by_ref().take(window.pieces.len() + 2).collect();
-                    let found = rows[1..][window.tagged.clone()].iter().map(|row| self.tag(row));
-                    match (found.collect::<Result<Vec<_>>>(), &mut tags[window.text]) {
-                        (Ok(found), Ok(earlier)) => earlier.extend(found),
-                        (Err(error), outcome) => *outcome = Err(error),
-                        (Ok(_), Err(_)) => {}
-                    }
+        // In many short jobs on the pool, so that other callers get in between.
+        let tokenize = |texts: &[&str]| {
+            on_pool(|| Ok(texts.par_iter().map(|text| self.tokenize(text)).collect::<Vec<_>>()))
+        };
+        let texts = texts.chunks(TOKENISED_TOGETHER).map(tokenize).collect::<Result<Vec<_>>>()?;
+        let texts = Vec::from_iter(texts.into_iter().flatten());
+        let windows = texts
+            .iter()
+            .enumerate()
+            .filter_map(|(at, text)| Some(self.windows(at, &text.as_ref().ok()?.pieces)));
+        let windows: Vec<_> = windows.flatten().collect();
+        let mut tags = vec![Ok(Vec::new()); texts.len()];
+        let most = BATCH_TOKENS.min(piece_tokens(self.device));
+        for batch in split_by_size(&windows, most, |window| window.pieces.len()) {
+            let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
+            let logits = on_pool(|| {
+                Ok(self.tagger.logits(&encoder.states(&sentences, Keep::All, cancel)?))
+            })?;
+            let mut rows = logits.values.chunks(logits.columns);
+            for window in batch {
+                let rows: Vec<_> = rows.by_ref().take(window.pieces.len() + 2).collect();
+                let found = rows[1..][window.tagged.clone()].iter().map(|row| self.tag(row));
+                match (found.collect::<Result<Vec<_>>>(), &mut tags[window.text]) {
+                    (Ok(found), Ok(earlier)) => earlier.extend(found),
+                    (Err(error), outcome) => *outcome = Err(error),
+                    (Ok(_), Err(_)) => {}
                 }
             }
-            Ok(texts.into_iter().zip(tags).map(|(text, tags)| Ok(text?.mentions(&tags?))).collect())
-        })
+        }
+        Ok(texts.into_iter().zip(tags).map(|(text, tags)| Ok(text?.mentions(&tags?))).collect())
     }
 
     fn tokenize(&self, text: &str) -> Result<Tokenized> {

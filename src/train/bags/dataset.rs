@@ -1,6 +1,6 @@
 //! A corpus's bags, split into those to learn from and those held out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
@@ -50,6 +50,23 @@ impl<'a> Dataset<'a> {
     /// Those of the model's `count` labels that no bag has.
     pub fn untaught(&self, count: usize) -> Vec<usize> {
         (0..count).filter(|label| !self.positions.contains(label)).collect()
+    }
+
+    /// About `most` training bags, shared evenly among the labels and in their order. Each comes with
+    /// the number of bags that it stands for.
+    pub fn sample(&self, most: usize) -> Vec<(Item<'a>, f32)> {
+        let mut by_label = BTreeMap::<usize, Vec<&Item<'a>>>::new();
+        for item in &self.training {
+            // A bag's last label is its newest.
+            by_label.entry(self.labels(item).pop().unwrap_or(0)).or_default().push(item);
+        }
+        let (each, mut sample) = (most.div_ceil(by_label.len().max(1)), Vec::new());
+        for items in by_label.into_values() {
+            // They are in the order of a hash, so the first are a random few.
+            let weight = items.len() as f32 / items.len().min(each) as f32;
+            sample.extend(items.into_iter().take(each).map(|&item| (item, weight)));
+        }
+        sample
     }
 
     pub fn has_bags(&self) -> bool {

@@ -38,6 +38,10 @@ pub(super) fn teach(
     manifest.labels.extend(new.into_iter().map(|name| name.to_string()));
     manifest.negative = kept.clone();
     schema.head_first &= known.names().is_empty() || manifest.schema.head_first;
+    // A label with no entry is unrestricted, and a few typed rows must not narrow it.
+    schema.types.retain(|label, _| {
+        known.position(label).is_none() || manifest.schema.types.contains_key(label)
+    });
     for (label, types) in std::mem::take(&mut manifest.schema.types) {
         schema.types.entry(label).or_default().extend(types);
     }

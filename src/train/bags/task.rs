@@ -8,7 +8,6 @@ use super::validation::validate;
 use crate::backend::{Dropout, Id, Ops, Tensor};
 use crate::error::Result;
 use crate::heads::hfmre::{self, Head, Objective, Sample, Weights};
-use crate::metrics::Thresholds;
 use crate::model::{Checkpoint, Manifest, Vocabulary, layout};
 use crate::runtime::Cancel;
 use crate::train::history::Validated;
@@ -51,14 +50,6 @@ impl<'a> BagTask<'a> {
     pub fn model(&self, mut weights: Vec<Tensor>) -> Checkpoint {
         let weights = self.ids.map(|&id| std::mem::take(&mut weights[id]));
         Checkpoint { manifest: self.manifest.clone(), vocabulary: self.vocabulary.clone(), weights }
-    }
-
-    /// A label that the data never mentions keeps the thresholds that it had.
-    pub fn keep_untaught(&self, mut fitted: Thresholds) -> Thresholds {
-        if let Some(earlier) = &self.manifest.thresholds {
-            fitted.keep(earlier, self.untaught.iter().map(|&label| &self.manifest.labels[label]));
-        }
-        fitted
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::corpus::distinct;
 use super::dataset::{Dataset, Item};
 use crate::backend::{Device, split_by_size};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::metrics::{Evaluation, Thresholds};
 use crate::model::{BATCH_SENTENCES, Checkpoint, Model, TokenBag};
 use crate::runtime::Cancel;
@@ -27,23 +27,34 @@ pub(super) fn validate(
         let sentences = records.map(|record| dataset.corpus.sentence(record));
         sentences.collect::<Result<_>>().map(TokenBag::of_sentences)
     };
-    let (mut predictions, untaught) = (Vec::new(), dataset.untaught(model.labels().names().len()));
+    let (labels, mut predictions, mut gold) = (model.labels().names(), Vec::new(), Vec::new());
+    let untaught = dataset.untaught(labels.len());
     for items in split_by_size(&dataset.validation, BATCH_SENTENCES, |item| item.records.len()) {
-        for prediction in model.score_tokens(items.iter().map(read).collect(), cancel)? {
-            let mut prediction = Prediction { evidence: Evidence::default(), ..prediction? };
+        let answers = model.score_tokens(items.iter().map(read).collect(), cancel)?;
+        for (item, answer) in items.iter().zip(answers) {
+            // The same weights would overflow on it again, so failing here would fail every resumption.
+            if answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Numeric) {
+                continue;
+            }
+            let mut prediction = Prediction { evidence: Evidence::default(), ..answer? };
             untaught.iter().for_each(|&label| prediction.scores[label] = 0.0);
             predictions.push(prediction);
+            gold.push(BTreeSet::from_iter(
+                dataset.labels(item).into_iter().map(|at| labels[at].clone()),
+            ));
         }
     }
-
-    let names = |item| dataset.labels(item).into_iter().map(|at| &model.labels().names()[at]);
-    let gold: Vec<BTreeSet<_>> =
-        dataset.validation.iter().map(|item| names(item).cloned().collect()).collect();
+    let overflowed = dataset.validation.len() - predictions.len();
     let mut evaluation = Evaluation::default();
     for (prediction, gold) in predictions.iter().zip(&gold) {
         evaluation.add(prediction, &gold.iter().map(String::as_str).collect());
     }
     // Few digits, so that it comes back from a checkpoint's JSON exactly.
     let auc = (evaluation.report().auc * 1e4).round() / 1e4;
-    Ok(Validated { epoch, auc, thresholds: Thresholds::fit(predictions.iter().zip(&gold)) })
+    Ok(Validated {
+        epoch,
+        auc,
+        overflowed,
+        thresholds: Thresholds::fit(predictions.iter().zip(&gold)),
+    })
 }
