@@ -21,9 +21,11 @@ fn fact(instance: &Instance, ids: [&str; 2], relation: &str) -> Fact {
         let span = (span.start + BEFORE.len()..span.end + BEFORE.len()).into();
         EntityMention { span, id: Some(id.into()), kind: kind.as_deref().map(Into::into) }
     };
-    let mut document = Document::default();
-    document.text = [BEFORE, instance.text()].concat();
-    document.mentions = vec![mention(instance.head(), ids[0]), mention(instance.tail(), ids[1])];
+    let document = Document {
+        text: [BEFORE, instance.text()].concat(),
+        mentions: vec![mention(instance.head(), ids[0]), mention(instance.tail(), ids[1])],
+        ..Document::default()
+    };
     let (options, cancel) = (ExtractOptions::default(), Cancel::new());
     let extractor = Extractor::new(&engine, None, &options, &cancel).unwrap();
     match extractor.run([Ok(document)].into_iter()).next().unwrap().unwrap() {

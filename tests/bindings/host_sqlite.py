@@ -80,7 +80,7 @@ def check(library: ctypes.CDLL, path: Path, disturb: Callable[[Path], object]) -
         except sqlite3.Error as failure:
             failures.append(failure)
 
-    command = [sys.executable, "-c", OTHER_PROCESS, path]
+    command = [sys.executable, "-c", OTHER_PROCESS, str(path)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         assert other.stdout and other.stdout.readline()
         thread = threading.Thread(target=keep_disturbing)
