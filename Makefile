@@ -1,7 +1,7 @@
 # `make` builds target/release. ARCHITECTURE.md lists the other targets.
 
 .PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format accuracy \
-    bench bench-training bench-index
+    bench bench-training bench-joint bench-index
 
 RELEASE := $(CURDIR)/target/release
 MINILM := sentence-transformers/all-MiniLM-L6-v2
@@ -124,3 +124,6 @@ target/peak: benches/peak.c
 
 bench-training: all target/pytorch/installed
 	$(PEERS) benches/peers/training.py $(RELEASE)/relata $(MINILM) $(DATA)
+
+bench-joint: all target/pytorch/installed
+	$(PEERS) benches/peers/joint_training.py $(RELEASE)/relata $(MINILM) $(DATA)

@@ -1,4 +1,4 @@
-"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR`.
+"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR REDOCRED=DIR`.
 
 Arguments: the command, the two data folders, a folder to work in, and any of the checks' names.
 Models in the work folder are used again.
@@ -9,6 +9,7 @@ import sys
 from ablation import ablation, average
 from engines import bert_base, cascade, gids, nyt10, sanwen, semeval, wiki80
 from extraction import conll04, gids_loop, scaling
+from joint import joint_conll04, joint_redocred, joint_scaling, joint_speed
 from runs import WORK
 
 CHECKS = (
@@ -24,6 +25,10 @@ CHECKS = (
     gids_loop,
     conll04,
     scaling,
+    joint_conll04,
+    joint_redocred,
+    joint_speed,
+    joint_scaling,
 )
 BY_NAME = {check.__name__: check for check in CHECKS}
 

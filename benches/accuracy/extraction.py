@@ -3,13 +3,11 @@
 import csv
 import itertools
 import json
-import os
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from runs import COMMAND, CONLL04, SPLITS, WORK, evaluate, index, model, relata, rows
+from runs import CONLL04, SPLITS, WORK, cost, evaluate, index, model, relata, rows
 
 RECOGNIZER = "dslim/bert-base-NER"
 
@@ -83,22 +81,9 @@ def scaling() -> None:
     """Extraction with the index from a text, and from ten times as much."""
     test = rows((SPLITS / "semeval/test.jsonl").read_text())
     names = {(row[side]["name"],) for row in test for side in "ht"}
-    command = [
-        COMMAND,
-        "extract",
-        index("semeval", SPLITS / "semeval/train.jsonl"),
-        WORK / "long.txt",
-    ]
-    command += ["--entities", write_table(WORK / "names.csv", "name", names), "--threads", "1"]
+    engine = index("semeval", SPLITS / "semeval/train.jsonl")
+    flags = ["--entities", write_table(WORK / "names.csv", "name", names), "--documents"]
     for layout, copies in itertools.product(("lines", "text"), (1, 10)):
         size = (WORK / "long.txt").write_text("\n".join(row["text"] for row in test * copies))
-        _, status, usage = os.wait4(
-            subprocess.Popen(
-                [*map(str, command), "--documents", layout], stdout=subprocess.DEVNULL
-            ).pid,
-            0,
-        )
-        assert status == 0
-        print(
-            f"{size / 1e6:.2f} MB as {layout}: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB of memory"
-        )
+        seconds, megabytes = cost("extract", engine, WORK / "long.txt", *flags, layout)
+        print(f"{size / 1e6:.2f} MB as {layout}: {seconds:.1f} s, {megabytes:.0f} MB of memory")

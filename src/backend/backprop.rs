@@ -186,7 +186,7 @@ impl<O: Ops> Pass<'_, O> {
 fn lookups(embeddings: &Embeddings<Id>, packed: &Packed) -> [(Id, Vec<usize>); 3] {
     [
         (embeddings.words, packed.words.clone()),
-        (embeddings.token_types, vec![0; packed.words.len()]),
+        (embeddings.token_types, packed.types.clone()),
         (embeddings.positions, packed.positions.clone()),
     ]
 }

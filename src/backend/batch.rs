@@ -2,12 +2,28 @@
 
 use std::ops::Range;
 
+/// How many rows of the table of token types can be used.
+pub(crate) const MAX_TOKEN_TYPES: usize = 8;
+
 /// One tokenised sentence. Its ids and its length are within the network's tables.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Sentence {
     pub ids: Vec<u32>,
+    /// Each token's row in the table of token types, below [`MAX_TOKEN_TYPES`]. Empty for all 0.
+    pub types: Vec<u8>,
     /// The positions of the tokens whose states the head reads, with [`Keep::Pooled`].
     pub pooled: Vec<usize>,
+}
+
+impl Sentence {
+    /// All of its tokens have the first type.
+    pub fn new(ids: Vec<u32>, pooled: Vec<usize>) -> Self {
+        Self { ids, types: Vec::new(), pooled }
+    }
+
+    pub fn token_types(&self) -> impl Iterator<Item = usize> {
+        (0..self.ids.len()).map(|at| self.types.get(at).map_or(0, |&own| own.into()))
+    }
 }
 
 /// Consecutive runs of `items`, each of at most `budget` in size, or else of one item.
@@ -57,6 +73,7 @@ pub(crate) enum Keep {
 pub(crate) struct Packed {
     pub words: Vec<usize>,
     pub positions: Vec<usize>,
+    pub types: Vec<usize>,
     /// Every token attends.
     pub extents: Vec<Extent>,
     /// The rows that the head reads.
@@ -80,6 +97,7 @@ impl Packed {
                 .map(|&id| id as usize)
                 .collect(),
             positions: tokens.iter().flat_map(|rows| 0..rows.len()).collect(),
+            types: sentences.clone().flat_map(Sentence::token_types).collect(),
             extents: extents(tokens.clone()),
             pooled: (sentences.zip(&tokens))
                 .flat_map(|(sentence, rows)| sentence.pooled.iter().map(|at| rows.start + at))

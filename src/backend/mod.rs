@@ -14,7 +14,7 @@ mod random;
 mod spec;
 mod weights;
 
-pub(crate) use batch::{Extent, Keep, Packed, Sentence, ranges, split_by_size};
+pub(crate) use batch::{Extent, Keep, MAX_TOKEN_TYPES, Packed, Sentence, ranges, split_by_size};
 pub use cuda::cuda_devices;
 pub use device::{Device, Placement};
 pub(crate) use device::{open, place};

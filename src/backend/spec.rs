@@ -30,7 +30,7 @@ pub struct EncoderSpec {
     /// Rows of the position table, and so the most tokens of a text.
     #[serde(rename = "max_position_embeddings")]
     pub positions: usize,
-    /// Rows of the token type table. Only the first is used.
+    /// Rows of the token type table.
     #[serde(rename = "type_vocab_size")]
     pub token_types: usize,
     /// What LayerNorm adds to the variance.

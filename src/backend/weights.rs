@@ -1,5 +1,7 @@
 //! The encoder's weights, and the tensors and layers that every head's are made of too.
 
+use std::ops::Range;
+
 /// A row-major matrix on the host. A vector is one row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tensor {
@@ -21,6 +23,16 @@ impl Tensor {
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.columns..][..self.columns]
     }
+
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[row * self.columns..][..self.columns]
+    }
+
+    /// A copy of some rows.
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let values = &self.values[rows.start * self.columns..rows.end * self.columns];
+        Self::new(rows.len(), self.columns, values.to_vec())
+    }
 }
 
 /// One `T` for each of the encoder's parameters: its values, its number, or its place in a file.
@@ -30,7 +42,7 @@ pub(crate) struct EncoderWeights<T> {
     pub layers: Vec<Layer<T>>,
 }
 
-/// A token starts as `norm(words[id] + positions[position] + token_types[0])`.
+/// A token starts as `norm(words[id] + positions[position] + token_types[type])`.
 #[derive(Clone, Debug)]
 pub(crate) struct Embeddings<T> {
     pub words: T,

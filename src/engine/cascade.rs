@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::acceptance::Acceptance;
+use super::any_model::AnyModel;
 use super::overlay::{CORRECTED, corrected_facts, overlay, widened};
-use super::shared_model::SharedModel;
 use crate::error::Result;
 use crate::index::Index;
 use crate::runtime::Cancel;
@@ -16,7 +16,7 @@ pub const DEFAULT_SURE: f32 = 0.95;
 #[derive(Clone)]
 pub(super) struct Cascade {
     pub index: Arc<Index>,
-    pub model: Arc<SharedModel>,
+    pub model: Arc<AnyModel>,
     pub sure: f32,
 }
 
@@ -59,6 +59,19 @@ impl Cascade {
         Ok(answers)
     }
 
+    /// The index's answer for each instance that it is sure of.
+    pub fn sure_answers(
+        &self,
+        instances: &[Instance],
+        acceptance: Acceptance,
+        cancel: &Cancel,
+    ) -> Result<Vec<Option<Prediction>>> {
+        let sure = if self.trusts_votes(acceptance)? { self.sure } else { CORRECTED };
+        let if_sure =
+            |answer: Result<Prediction>| answer.ok().filter(|answer| answer.score() >= sure);
+        Ok(self.index.score(instances, cancel)?.into_iter().map(if_sure).collect())
+    }
+
     /// Adds a bag's corrected facts to what the model found in its other sentences. The answer is the
     /// index's if the model found nothing more.
     fn correct(&self, prediction: &mut Prediction, taught: &Prediction, acceptance: Acceptance) {
@@ -67,7 +80,7 @@ impl Cascade {
             return;
         }
         overlay(prediction, &facts, taught);
-        let fitted = self.model.model.manifest().thresholds.as_ref();
+        let fitted = self.model.thresholds();
         let is_new = |(name, &score): (&String, &f32)| {
             (acceptance.threshold(name, fitted)..CORRECTED).contains(&score)
         };
@@ -93,14 +106,12 @@ impl Cascade {
 
     /// A pair is worth asking if either engine may have an answer.
     pub fn schema(&self) -> Result<Schema> {
-        let (mut schema, taught) =
-            (self.model.model.manifest().schema.clone(), self.index.schema()?);
+        let (mut schema, taught) = (self.model.schema().clone(), self.index.schema()?);
         schema.head_first &= taught.head_first;
         schema.untyped_corrections = taught.untyped_corrections;
         for (label, types) in taught.types {
             // A label of the model's with no entry is unrestricted, and stays so.
-            if schema.types.contains_key(&label) || self.model.model.labels().find(&label).is_none()
-            {
+            if schema.types.contains_key(&label) || self.model.labels().find(&label).is_none() {
                 schema.types.entry(label).or_default().extend(types);
             }
         }
@@ -109,7 +120,7 @@ impl Cascade {
 
     /// The model's labels, then those that only the index has. The two negative labels are one.
     fn united(&self, taught: &Labels) -> Result<Arc<Labels>> {
-        let trained = self.model.model.labels();
+        let trained = self.model.labels();
         let negative = trained.negative_name().or(taught.negative_name());
         let is_new = |name: &&String| {
             trained.find(name).is_none()
@@ -153,6 +164,6 @@ fn relabel(prediction: &mut Prediction, labels: &Arc<Labels>) {
     let Prediction { scores, best, evidence, .. } = prediction;
     (*scores, *best) = (spread(scores), best.map(|best| places[best]));
     evidence.sentence_scores =
-        evidence.sentence_scores.chunks(places.len()).flat_map(spread).collect();
+        evidence.sentence_scores.chunks(places.len().max(1)).flat_map(spread).collect();
     evidence.neighbours.iter_mut().for_each(|neighbour| neighbour.label = places[neighbour.label]);
 }

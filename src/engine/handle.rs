@@ -5,14 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::acceptance::Acceptance;
+use super::any_model::AnyModel;
 use super::cascade::Cascade;
 use super::options::OpenOptions;
+use super::shared_joint::SharedJoint;
 use super::shared_model::SharedModel;
 use crate::backend::{Device, Placement};
 use crate::error::{Error, Result, ensure, error};
 use crate::index::{Access, Index};
 use crate::metrics::Thresholds;
-use crate::model::{Model, SentenceVector, VectorBag};
+use crate::model::{JointModel, Model, Reading, SentenceVector, Text, VectorBag};
 use crate::runtime::Cancel;
 use crate::text::{EngineKind, Instance, Labels, Prediction, Schema};
 
@@ -39,7 +41,7 @@ pub struct Engine {
 
 #[derive(Clone)]
 enum Parts {
-    Model(Arc<SharedModel>),
+    Model(Arc<AnyModel>),
     Index(Arc<Index>),
     Cascade(Cascade),
 }
@@ -49,7 +51,7 @@ impl Engine {
     pub fn open(path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
         let path = path.as_ref();
         if path.metadata().map_err(|cause| Error::io(path, cause))?.is_dir() {
-            Ok(Self::of(Parts::Model(Arc::new(SharedModel::open(path, &options.into())?))))
+            Ok(Self::of(Parts::Model(Arc::new(AnyModel::open(path, &options.into())?))))
         } else {
             Index::open(path, Access::ReadOnly).map(Self::from)
         }
@@ -66,7 +68,7 @@ impl Engine {
             "`sure` is {sure}; it must be above 0 and at most 1"
         );
         let chosen = if model.acceptance == Acceptance::Fitted { index } else { model }.acceptance;
-        let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.shared_model()?));
+        let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.any_model()?));
         Self::of(Parts::Cascade(Cascade { index, model, sure })).accepting(chosen)
     }
 
@@ -112,7 +114,7 @@ impl Engine {
             Parts::Index(index) => index.score(bags, cancel),
             Parts::Cascade(cascade) => cascade.score(bags, self.acceptance, cancel),
         }?;
-        self.accept(&mut answers)?;
+        self.accept(answers.iter_mut().flatten())?;
         Ok(answers)
     }
 
@@ -128,14 +130,14 @@ impl Engine {
     /// Fuses and scores each bag of a model's vectors. The labels are the model's own.
     pub fn fuse(&self, bags: &[VectorBag], cancel: &Cancel) -> Result<Vec<Result<Prediction>>> {
         let mut answers = self.model()?.fuse(bags, cancel)?;
-        self.accept(&mut answers)?;
+        self.accept(answers.iter_mut().flatten())?;
         Ok(answers)
     }
 
     /// The labels that it has now.
     pub fn labels(&self) -> Result<Arc<Labels>> {
         match &self.parts {
-            Parts::Model(shared) => Ok(Arc::clone(shared.model.labels())),
+            Parts::Model(model) => Ok(Arc::clone(model.labels())),
             Parts::Index(index) => index.labels(),
             Parts::Cascade(cascade) => cascade.labels(),
         }
@@ -144,7 +146,7 @@ impl Engine {
     /// The entity types and the order that it has seen.
     pub fn schema(&self) -> Result<Schema> {
         match &self.parts {
-            Parts::Model(shared) => Ok(shared.model.manifest().schema.clone()),
+            Parts::Model(model) => Ok(model.schema().clone()),
             Parts::Index(index) => index.schema(),
             Parts::Cascade(cascade) => cascade.schema(),
         }
@@ -154,12 +156,50 @@ impl Engine {
     pub fn placement(&self) -> Placement {
         let on_cpu =
             |_| Placement { device: Device::Cpu, reason: "an index runs on the CPU".into() };
-        self.model().map_or_else(on_cpu, |model| model.placement().clone())
+        self.any_model().map_or_else(on_cpu, |model| model.placement().clone())
     }
 
-    /// The model, for what only a model does.
+    /// The HFMRE model, for what only such a model does.
     pub fn model(&self) -> Result<&Model> {
         Ok(&self.shared_model()?.model)
+    }
+
+    /// The joint model, for its settings.
+    pub fn joint_model(&self) -> Result<&JointModel> {
+        Ok(&self.shared_joint()?.model)
+    }
+
+    /// Whether it is a model of any kind, or a cascade.
+    pub fn has_model(&self) -> bool {
+        self.any_model().is_ok()
+    }
+
+    /// Whether it finds the entities of a text itself, as a joint model does.
+    pub fn finds_entities(&self) -> bool {
+        self.shared_joint().is_ok()
+    }
+
+    /// What a joint model reads in each text, whatever its scores.
+    pub(crate) fn read(&self, texts: Vec<Text>, cancel: &Cancel) -> Result<Vec<Result<Reading>>> {
+        self.shared_joint()?.read(texts, cancel)
+    }
+
+    /// Whether its model's `score` for `relation` is enough.
+    pub(crate) fn accepts(&self, relation: &str, score: f32) -> bool {
+        let fitted = self.any_model().ok().and_then(|model| model.thresholds());
+        score >= self.acceptance.threshold(relation, fitted)
+    }
+
+    /// For each instance, the answer of a cascade's index if it is sure.
+    pub(crate) fn sure_answers(
+        &self,
+        instances: &[Instance],
+        cancel: &Cancel,
+    ) -> Result<Vec<Option<Prediction>>> {
+        let Parts::Cascade(cascade) = &self.parts else { return Ok(vec![None; instances.len()]) };
+        let mut answers = cascade.sure_answers(instances, self.acceptance, cancel)?;
+        self.accept(answers.iter_mut().flatten())?;
+        Ok(answers)
     }
 
     /// The index, for what only an index does.
@@ -170,17 +210,15 @@ impl Engine {
     /// The model's fitted thresholds, and the index's.
     fn thresholds(&self) -> Result<(Option<&Thresholds>, Option<Arc<Thresholds>>)> {
         Ok(match &self.parts {
-            Parts::Model(shared) => (shared.model.manifest().thresholds.as_ref(), None),
+            Parts::Model(model) => (model.thresholds(), None),
             Parts::Index(index) => (None, index.thresholds()?),
-            Parts::Cascade(both) => {
-                (both.model.model.manifest().thresholds.as_ref(), both.index.thresholds()?)
-            }
+            Parts::Cascade(both) => (both.model.thresholds(), both.index.thresholds()?),
         })
     }
 
-    fn accept(&self, answers: &mut [Result<Prediction>]) -> Result<()> {
+    fn accept<'a>(&self, answers: impl Iterator<Item = &'a mut Prediction>) -> Result<()> {
         let (of_model, of_index) = self.thresholds()?;
-        for Prediction { labels, scores, engine, accepted, .. } in answers.iter_mut().flatten() {
+        for Prediction { labels, scores, engine, accepted, .. } in answers {
             let fitted = if *engine == EngineKind::Model { of_model } else { of_index.as_deref() };
             let passes = |&at: &usize| {
                 scores[at] > 0.0
@@ -196,7 +234,21 @@ impl Engine {
         Self { parts, acceptance: Acceptance::default() }
     }
 
-    fn shared_model(&self) -> Result<&Arc<SharedModel>> {
+    fn shared_model(&self) -> Result<&SharedModel> {
+        match &**self.any_model()? {
+            AnyModel::Hfmre(shared) => Ok(shared),
+            _ => Err(error!(Unsupported, "this needs an HFMRE model, and the engine's is another")),
+        }
+    }
+
+    fn shared_joint(&self) -> Result<&SharedJoint> {
+        match &**self.any_model()? {
+            AnyModel::Joint(shared) => Ok(shared),
+            _ => Err(error!(Unsupported, "this needs a joint model, and the engine's is another")),
+        }
+    }
+
+    fn any_model(&self) -> Result<&Arc<AnyModel>> {
         match &self.parts {
             Parts::Model(model) | Parts::Cascade(Cascade { model, .. }) => Ok(model),
             Parts::Index(_) => {

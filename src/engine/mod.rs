@@ -1,6 +1,7 @@
 //! Either engine behind one type.
 
 mod acceptance;
+mod any_model;
 mod cascade;
 mod fitting;
 mod handle;
@@ -10,6 +11,7 @@ mod overlay;
 mod pieces;
 mod queue;
 mod salvage;
+mod shared_joint;
 mod shared_model;
 mod stream;
 

@@ -12,7 +12,9 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::pieces::Pieces;
+use crate::backend::Device;
 use crate::error::{Result, ensure};
+use crate::model::piece_tokens;
 use crate::runtime::Cancel;
 
 /// Two, so that one batch is tokenised while the other is on the device.
@@ -53,6 +55,15 @@ impl<Item: Send + Sync, Answer: Send> Queue<Item, Answer> {
     pub fn new(capacity: usize, max_calls: usize, pieces: Pieces) -> Self {
         let line = Mutex::new(Line { waiting: VecDeque::new(), running: 0 });
         Self { line, calls: AtomicUsize::new(0), max_calls, capacity, pieces }
+    }
+
+    /// For a model on `device`, with sizes in tokens.
+    pub fn for_device(device: Device, max_calls: usize) -> Self {
+        let pieces = match device {
+            Device::Cuda(_) => Pieces::Overlapped,
+            _ => Pieces::InTurn,
+        };
+        Self::new(piece_tokens(device), max_calls, pieces)
     }
 
     /// Counts one more call, or refuses it.

@@ -4,10 +4,9 @@ use std::borrow::Borrow;
 use std::path::Path;
 
 use super::options::OpenOptions;
-use super::pieces::Pieces;
 use super::queue::{BATCHES_IN_FLIGHT, Queue};
-use crate::backend::{Device, Sentence};
-use crate::error::{Result, ensure};
+use crate::backend::Sentence;
+use crate::error::Result;
 use crate::model::{Model, SentenceVector};
 use crate::runtime::{Cancel, ProcessBound};
 use crate::text::{Instance, Prediction};
@@ -33,7 +32,6 @@ enum Answer {
 
 impl SharedModel {
     pub fn open(folder: &Path, options: &OpenOptions) -> Result<Self> {
-        ensure!(options.max_calls > 0, InvalidArgument, "the queue must have room for one call");
         let model = Model::open_within(
             folder,
             options.device,
@@ -42,11 +40,7 @@ impl SharedModel {
             BATCHES_IN_FLIGHT,
         )?;
         let model = if options.paper_scores { model.with_paper_scores() } else { model };
-        let pieces = match model.placement().device {
-            Device::Cuda(_) => Pieces::Overlapped,
-            _ => Pieces::InTurn,
-        };
-        let queue = Queue::new(model.piece_tokens(), options.max_calls, pieces);
+        let queue = Queue::for_device(model.placement().device, options.max_calls);
         Ok(Self { model, queue: ProcessBound::new(queue) })
     }
 
@@ -125,6 +119,7 @@ mod tests {
     use parking_lot::Mutex;
 
     use super::*;
+    use crate::backend::Device;
 
     /// Each batch is a turn in the queue and a job on the pool, and others get in between those.
     #[test]

@@ -1,19 +1,24 @@
 //! The pipeline from documents to facts.
 
 use std::collections::{HashSet, VecDeque};
+use std::iter::repeat;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::facts::Facts;
 use super::pairs::{Candidate, MENTION_PAIRS, candidates};
-use super::reader::{EntityFinder, Reader};
+use super::reader::{EntityFinder, Reader, Wanted};
 use super::rules::{Rules, TypeRule};
+use super::sentence::Sentence;
+use super::whole::WholeDocument;
 use crate::backend::split_by_size;
 use crate::engine::{Engine, SalvagedBag};
 use crate::error::{Error, Result};
 use crate::runtime::Cancel;
-use crate::text::{Document, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES, Prediction};
+use crate::text::{
+    Document, EntityMention, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES, Notice, Prediction,
+};
 
 /// Pairs that are scored together: short documents wait for each other until there are this many.
 const BATCH_PAIRS: usize = 1024;
@@ -22,6 +27,9 @@ const BATCH_PAIRS: usize = 1024;
 /// the bags so far are scored, and new ones begin; a fact keeps its highest score.
 const DOCUMENT_PAIRS: usize = 16_384;
 const CORPUS_PAIRS: usize = 4_000_000;
+
+/// The text that a joint model reads together: short documents wait for each other.
+const BATCH_BYTES: usize = 32 << 10;
 
 /// A scope, and the sentences in it about one pair.
 type Bag<'a> = (usize, &'a [Candidate]);
@@ -81,6 +89,10 @@ pub struct Extractor<'a> {
     /// The pairs in `bags`, and those of them that belong to `scope`.
     pairs: usize,
     pairs_in_scope: usize,
+    /// For a joint model, the sentences of the documents that it is still to read, and their bytes.
+    unread: (Vec<Arc<Sentence>>, usize),
+    /// Every mention with its document's number, if they are to be kept.
+    mentions: Option<Vec<(usize, EntityMention)>>,
     facts: Facts,
     findings: VecDeque<Finding>,
 }
@@ -93,16 +105,22 @@ impl<'a> Extractor<'a> {
         options: &ExtractOptions,
         cancel: &'a Cancel,
     ) -> Result<Self> {
+        let mut reader = Reader::new(finder, !options.unsplit, cancel);
+        if engine.finds_entities() {
+            reader.wanted = Wanted::Everything;
+        }
         Ok(Self {
             engine,
             cancel,
             merge: options.merge,
-            reader: Reader::new(finder, !options.unsplit, cancel),
+            reader,
             rules: Rules::new(engine, &options.types)?,
             scope: 0,
             bags: IndexMap::new(),
             pairs: 0,
             pairs_in_scope: 0,
+            unread: Default::default(),
+            mentions: None,
             facts: Facts::default(),
             findings: VecDeque::new(),
         })
@@ -128,6 +146,22 @@ impl<'a> Extractor<'a> {
         })
     }
 
+    /// All the findings, and every mention with its document's number.
+    pub(super) fn run_with_mentions(
+        mut self,
+        documents: impl Iterator<Item = Document>,
+    ) -> Result<(VecDeque<Finding>, Vec<(usize, EntityMention)>)> {
+        self.mentions = Some(Vec::new());
+        if self.reader.wanted == Wanted::Pairs {
+            self.reader.wanted = Wanted::Mentions;
+        }
+        documents
+            .map(|document| Some(Ok(document)))
+            .chain([None])
+            .try_for_each(|part| self.step(part))?;
+        Ok((self.findings, self.mentions.unwrap_or_default()))
+    }
+
     fn step(&mut self, document: Option<Result<Document>>) -> Result<()> {
         let Some(document) = document else {
             self.gather(true)?;
@@ -140,7 +174,14 @@ impl<'a> Extractor<'a> {
     fn gather(&mut self, last: bool) -> Result<()> {
         let (sentences, notices) = self.reader.sentences(last)?;
         self.findings.extend(notices.into_iter().map(Finding::Notice));
+        if self.reader.wanted == Wanted::Everything {
+            return self.gather_documents(sentences, last);
+        }
         for sentence in sentences {
+            if let Some(mentions) = &mut self.mentions {
+                mentions
+                    .extend(repeat(sentence.document.number).zip(sentence.mentions_in_document()));
+            }
             let scope = if self.merge { 0 } else { sentence.document.number };
             if scope != self.scope {
                 if self.pairs >= BATCH_PAIRS || !self.facts.is_empty() {
@@ -162,6 +203,44 @@ impl<'a> Extractor<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A document is whole once the next has begun.
+    fn gather_documents(&mut self, sentences: Vec<Arc<Sentence>>, last: bool) -> Result<()> {
+        for sentence in sentences {
+            let is_new = self.unread.0.last().is_some_and(|own| own.document != sentence.document);
+            if is_new && self.unread.1 >= BATCH_BYTES {
+                self.read_documents()?;
+            }
+            self.unread.1 += sentence.text.len();
+            self.unread.0.push(sentence);
+        }
+        if last { self.read_documents() } else { Ok(()) }
+    }
+
+    fn read_documents(&mut self) -> Result<()> {
+        let (sentences, _) = std::mem::take(&mut self.unread);
+        let documents: Vec<_> =
+            sentences.chunk_by(|a, b| a.document == b.document).map(WholeDocument::new).collect();
+        let readings = self
+            .engine
+            .read(documents.iter().map(WholeDocument::to_read).collect(), self.cancel)?;
+        for (document, reading) in documents.iter().zip(readings) {
+            let (id, judges) = (document.id(), (self.engine, &mut self.rules, self.cancel));
+            let notice = match reading {
+                Ok(reading) => {
+                    let scope = if self.merge { 0 } else { id.number };
+                    let notice = document.add_facts(&reading, judges, &mut self.facts, scope)?;
+                    if let Some(mentions) = &mut self.mentions {
+                        mentions.extend(repeat(id.number).zip(reading.mentions));
+                    }
+                    notice
+                }
+                Err(error) => Some(Notice { document: id.clone(), sentence: None, error }),
+            };
+            self.findings.extend(notice.map(Finding::Notice));
+        }
+        if self.merge { Ok(()) } else { self.publish() }
     }
 
     fn publish(&mut self) -> Result<()> {

@@ -40,7 +40,7 @@ impl Facts {
             order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
             // A sentence counts once, by its best pair of mentions.
             let mut given = HashSet::new();
-            order.retain(|&at| given.insert(Arc::as_ptr(&bag[at].sentence)));
+            order.retain(|&at| given.insert(Arc::as_ptr(&bag[at].sentence.text)));
             order.truncate(MAX_SUPPORT);
             let pair =
                 |at: usize| if swapped { bag[at].clone().reversed() } else { bag[at].clone() };

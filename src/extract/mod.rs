@@ -4,6 +4,7 @@
 //! `extractor` gathers bags and scores them, and `distant` labels them from a knowledge base.
 
 mod distant;
+mod evaluation;
 mod extractor;
 mod facts;
 mod folding;
@@ -13,9 +14,11 @@ mod pairs;
 mod reader;
 mod rules;
 mod sentence;
+mod whole;
 mod word_edges;
 
 pub use distant::{LabelOptions, Labelled, label, link_names};
+pub use evaluation::evaluate;
 pub use extractor::{ExtractOptions, Extractor};
 pub use names::NameList;
 pub use pairs::MAX_PAIRS;

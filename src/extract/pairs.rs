@@ -20,8 +20,9 @@ pub(super) const MENTION_PAIRS: usize = 4;
 #[derive(Clone)]
 pub(super) struct Candidate {
     pub sentence: Arc<Sentence>,
-    head: usize,
-    tail: usize,
+    /// Positions among its mentions.
+    pub head: usize,
+    pub tail: usize,
     /// Whether other pairs of the sentence were left out.
     pub limited: bool,
 }

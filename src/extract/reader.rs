@@ -37,9 +37,29 @@ struct OpenDocument {
     given: VecDeque<EntityMention>,
     brings_mentions: bool,
     introduced: Introduced,
+    /// Whether the caller said that it has no entities but those.
+    searched: bool,
+}
+
+/// Which sentences a reader gives.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    /// Those with two mentions or more.
+    Pairs,
+    /// Those with any.
+    Mentions,
+    /// All, with their white space, so that they make up the document. It needs no entities.
+    Everything,
+}
+
+impl Wanted {
+    fn takes(self, mentions: usize) -> bool {
+        self == Self::Everything || mentions > usize::from(self == Self::Pairs)
+    }
 }
 
 pub(super) struct Reader<'a> {
+    pub wanted: Wanted,
     finder: Option<&'a EntityFinder>,
     split: bool,
     cancel: &'a Cancel,
@@ -54,6 +74,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(finder: Option<&'a EntityFinder>, split: bool, cancel: &'a Cancel) -> Self {
         Self {
+            wanted: Wanted::Pairs,
             finder,
             split,
             cancel,
@@ -84,6 +105,7 @@ impl<'a> Reader<'a> {
                 given: VecDeque::new(),
                 brings_mentions: false,
                 introduced: Introduced::default(),
+                searched: false,
             }
         });
         let part = match part.and_then(|part| self.check(&open, &part).map(|()| part)) {
@@ -97,6 +119,7 @@ impl<'a> Reader<'a> {
         let offset = open.start.0 + open.text.len() - open.context;
         mentions.sort();
         open.brings_mentions |= !mentions.is_empty();
+        open.searched |= searched;
         open.given.extend(mentions.into_iter().map(|mention| moved(mention, |at| at + offset)));
         open.text.push_str(&text);
         self.cut(&mut open, continues);
@@ -104,7 +127,8 @@ impl<'a> Reader<'a> {
             self.open = Some(open);
             return None;
         }
-        (self.finder.is_none() && !open.brings_mentions && !searched).then(|| Notice {
+        let is_searched = self.finder.is_some() || open.brings_mentions || open.searched;
+        (!is_searched && self.wanted != Wanted::Everything).then(|| Notice {
             document: open.id,
             sentence: None,
             error: error!(
@@ -114,7 +138,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// The sentences so far that have two entities or more, and a notice for each that the recogniser
+    /// The wanted sentences so far, and a notice for each that the recogniser
     /// failed on. Unless this is the `last` call, some may be held back.
     pub fn sentences(&mut self, last: bool) -> Result<(Vec<Arc<Sentence>>, Vec<Notice>)> {
         self.cancel.check()?;
@@ -143,8 +167,8 @@ impl<'a> Reader<'a> {
             }
         }
         let sentences = self.waiting.drain(..).map(|(sentence, _)| sentence);
-        let paired = sentences.filter(|sentence| sentence.mentions.len() > 1);
-        Ok((paired.map(Arc::new).collect(), notices))
+        let wanted = sentences.filter(|sentence| self.wanted.takes(sentence.mentions.len()));
+        Ok((wanted.map(Arc::new).collect(), notices))
     }
 
     fn check(&self, open: &OpenDocument, part: &Document) -> Result<()> {
@@ -201,15 +225,18 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|mention| mention.span.end)
                 .fold(first + block[first..end].trim_end().len(), usize::max);
+            let (first, until) =
+                if self.wanted == Wanted::Everything { (start, end) } else { (first, until) };
             let unseen =
                 matches!(self.finder, Some(EntityFinder::Recognizer(_))) && !open.brings_mentions;
-            if first < until && (unseen || own.len() > 1) {
+            if first < until && (unseen || self.wanted.takes(own.len())) {
                 let place = (offset + first, open.start.1 + block[start..first].chars().count());
                 let mut sentence = Sentence {
                     document: open.id.clone(),
                     text: block[first..until].into(),
                     start: place,
                     mentions: Vec::new(),
+                    searched: self.finder.is_some() || open.brings_mentions || open.searched,
                 };
                 sentence
                     .set_mentions(own.into_iter().map(|mention| moved(mention, |at| at - first)));

@@ -12,6 +12,8 @@ pub(super) struct Sentence {
     pub start: (usize, usize),
     /// In text order, with spans into `text`.
     pub mentions: Vec<Mention>,
+    /// Whether its entities were given or looked for, so that it has no others.
+    pub searched: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +39,15 @@ impl Sentence {
 
     pub fn notice(&self, error: Error) -> Notice {
         Notice { document: self.document.clone(), sentence: Some(self.location()), error }
+    }
+
+    /// With spans into the whole document.
+    pub fn mentions_in_document(&self) -> impl Iterator<Item = EntityMention> {
+        self.mentions.iter().map(|Mention { span, id, kind }| EntityMention {
+            span: (self.start.0 + span.start..self.start.0 + span.end).into(),
+            id: Some(Arc::clone(id)),
+            kind: kind.clone(),
+        })
     }
 
     pub fn set_mentions(&mut self, found: impl IntoIterator<Item = EntityMention>) {

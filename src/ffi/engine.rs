@@ -194,7 +194,7 @@ pub unsafe extern "C" fn relata_engine_info(
                 tree_leaves: model
                     .and_then(|model| model.manifest().fusion)
                     .map_or(0, |fusion| fusion.leaves),
-                has_model: model.is_some().into(),
+                has_model: engine.has_model().into(),
                 has_index: engine.index().is_ok().into(),
             };
             info.write(out)

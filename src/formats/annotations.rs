@@ -1,13 +1,14 @@
-//! Rows from a text whose file lists its entities, and only the relations that hold.
+//! A text whose file lists its entities, and only the relations that hold.
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
 
 use indexmap::IndexSet;
+use unicode_normalization::UnicodeNormalization;
 
 use super::row::{Argument, Entries, Origin, Row, unless_blank};
 use crate::error::{Error, Result, ensure, error};
-use crate::text::{Span, check_length, sentence_ends};
+use crate::text::{AnnotatedText, EntityMention, Span, check_length, sentence_ends};
 
 /// The most ordered pairs that are made from one sentence, which allows it 100 entities.
 pub const MAX_SENTENCE_PAIRS: usize = 10_000;
@@ -22,6 +23,55 @@ pub(super) struct Annotations {
     positions: HashMap<String, usize>,
     listed: Pairs,
     problems: Vec<(Origin, Error)>,
+}
+
+/// A text with all that its file marks in it.
+pub(super) struct Annotated {
+    annotations: Annotations,
+    text: String,
+    edges: Vec<usize>,
+    unrelated: Option<&'static str>,
+    is_sentence: bool,
+    is_tokenised: bool,
+    pub origin: Origin,
+}
+
+impl Annotated {
+    /// Says that the text is the file's words, joined by spaces.
+    pub fn tokenised(self) -> Self {
+        Self { is_tokenised: true, ..self }
+    }
+
+    /// Every listed relation, and every other ordered pair within a sentence.
+    pub fn rows(self) -> Entries {
+        self.annotations.rows(self.text, self.edges, self.unrelated)
+    }
+
+    /// What could not be read, and the rest. What was lost is not taken to be absent.
+    pub fn whole(self) -> (Vec<(Origin, Error)>, AnnotatedText) {
+        let Annotations { entities, listed, problems, .. } = self.annotations;
+        let mention = |(_, Argument { span, kind, id, .. })| EntityMention {
+            span,
+            id: id.map(Into::into),
+            kind: kind.as_deref().and_then(unless_blank).map(Into::into),
+        };
+        let relation = |Pair { entities, labels, .. }| {
+            let labels = labels.filter(|labels| !labels.is_empty())?;
+            Some((entities, labels.iter().map(|label| label.nfc().collect()).collect()))
+        };
+        let text = AnnotatedText {
+            name: self.origin.to_string(),
+            corpus: self.origin.file,
+            text: self.text,
+            is_sentence: self.is_sentence,
+            is_tokenised: self.is_tokenised,
+            mentions: entities.into_iter().map(mention).collect(),
+            relations: listed.into_values().filter_map(relation).collect(),
+            lists_all_entities: problems.is_empty(),
+            lists_all_relations: problems.is_empty() && self.unrelated.is_some(),
+        };
+        (problems, text)
+    }
 }
 
 /// By span, so that words which are marked twice are not both related and unrelated.
@@ -61,18 +111,42 @@ impl Annotations {
         self.problems.push((origin.clone(), error));
     }
 
-    /// Every ordered pair of a text that is one sentence. `unrelated` labels the unlisted ones.
-    pub fn sentence_rows(self, text: String, unrelated: Option<&'static str>) -> Entries {
+    /// A text that is one sentence. `unrelated` labels the unlisted pairs, if they are known to be so.
+    pub fn of_sentence(
+        self,
+        text: String,
+        unrelated: Option<&'static str>,
+        origin: &Origin,
+    ) -> Annotated {
         let edges = vec![0, text.len()];
-        self.rows(text, edges, unrelated)
+        Annotated { is_sentence: true, ..self.in_sentences(text, edges, unrelated, origin) }
     }
 
-    /// Every listed relation of a document, and every other ordered pair within a sentence.
-    pub fn document_rows(self, text: String) -> Entries {
+    /// A document whose file does not say where its sentences end.
+    pub fn of_document(self, text: String, origin: &Origin) -> Annotated {
         let mut spans: Vec<_> = self.entities.iter().map(|(_, entity)| entity.span).collect();
         spans.sort_unstable();
         let edges = [vec![0], sentence_ends(&text, spans)].concat();
-        self.rows(text, edges, Some(NEGATIVE))
+        self.in_sentences(text, edges, Some(NEGATIVE), origin)
+    }
+
+    /// `edges` are the offsets at which sentences start, and then the text's length.
+    pub fn in_sentences(
+        self,
+        text: String,
+        edges: Vec<usize>,
+        unrelated: Option<&'static str>,
+        origin: &Origin,
+    ) -> Annotated {
+        Annotated {
+            annotations: self,
+            text,
+            edges,
+            unrelated,
+            is_sentence: false,
+            is_tokenised: false,
+            origin: origin.clone(),
+        }
     }
 
     fn relate(&mut self, origin: &Origin, keys: [&str; 2], new: &[impl AsRef<str>]) -> Result<()> {
@@ -93,7 +167,6 @@ impl Annotations {
         (spans, Pair { origin: origin.clone(), entities, labels: None })
     }
 
-    /// `edges` are the offsets at which sentences start, and then the text's length.
     fn rows(mut self, text: String, edges: Vec<usize>, unrelated: Option<&'static str>) -> Entries {
         let mut sentences: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (position, (_, entity)) in self.entities.iter().enumerate() {
@@ -149,7 +222,8 @@ impl Annotations {
         for &head in sentence {
             for &tail in sentence {
                 let (spans, unlisted) = self.unlisted(&self.entities[head].0, [head, tail]);
-                if spans[0] != spans[1] {
+                let [head, tail] = [head, tail].map(|entity| &self.entities[entity].1.id);
+                if spans[0] != spans[1] && (head.is_none() || head != tail) {
                     pairs.entry(spans).or_insert(unlisted);
                 }
             }

@@ -9,6 +9,7 @@ use super::annotations::Annotations;
 use super::input::Input;
 use super::lines::Lines;
 use super::locate::{check_quotation, line_end_variants};
+use super::record::Record;
 use super::row::{Argument, Entries, Origin};
 use crate::error::{Error, Result, ensure, error};
 use crate::text::{OffsetMap, check_mention};
@@ -53,7 +54,7 @@ pub(super) fn is_annotation_file(path: &Path) -> bool {
 }
 
 /// Reads one `.ann` file, or all that are under a folder, in the order of their names.
-pub(super) fn read(path: &Path) -> Result<Entries> {
+pub(super) fn read<T: Record>(path: &Path) -> Result<Entries<T>> {
     if !path.is_dir() {
         return document(path);
     }
@@ -67,10 +68,12 @@ pub(super) fn read(path: &Path) -> Result<Entries> {
     );
     files.sort();
     Ok(Box::new(files.into_iter().flat_map(|file| {
-        document(&file).unwrap_or_else(|error| {
-            Box::new(once((Origin { file: file.to_string_lossy().into(), line: 1 }, Err(error))))
-        })
+        document(&file).unwrap_or_else(|error| Box::new(once((start_of(&file), Err(error)))))
     })))
+}
+
+fn start_of(file: &Path) -> Origin {
+    Origin { file: file.to_string_lossy().into(), line: 1 }
 }
 
 fn find_annotation_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
@@ -90,7 +93,7 @@ fn find_annotation_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> 
     Ok(())
 }
 
-fn document(path: &Path) -> Result<Entries> {
+fn document<T: Record>(path: &Path) -> Result<Entries<T>> {
     let mut annotations = Annotations::default();
     let (mut entities, mut relations, mut triggers) = (Vec::new(), Vec::new(), HashSet::new());
     let mut equivalent_pairs = 0;
@@ -127,7 +130,7 @@ fn document(path: &Path) -> Result<Entries> {
     for (origin, head, tail, label) in relations {
         annotations.add_relation(&origin, [&head, &tail], &[label]);
     }
-    Ok(annotations.document_rows(text))
+    Ok(T::of_text(annotations.of_document(text, &start_of(path))))
 }
 
 /// The form of the text, and the unit, in which the most entities mark what they quote.

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::input::{Input, first_lines, has_ending};
 use super::lines::Lines;
 use super::objects::Objects;
+use super::record::Record;
 use super::row::{Entries, Row};
 use super::table::{Header, Table};
-use super::{brat, json, json_corpus, riedel, semeval, spreadsheet};
+use super::{brat, conll, json, json_corpus, riedel, semeval, spreadsheet};
 use crate::error::{Result, error};
 
 /// Streams the rows of a corpus in any format that `docs/formats.md` lists, plain or gzipped. `-`
@@ -16,10 +17,10 @@ use crate::error::{Result, error};
 /// A row that cannot be used is an error in its place, with its file and line. A file in no known
 /// format is an error at once.
 pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + Send + use<>> {
-    Ok(open(path)?.map(|(origin, row)| row.map_err(|error| error.within(origin))))
+    Ok(open::<Row>(path)?.map(|(origin, row)| row.map_err(|error| error.within(origin))))
 }
 
-fn open(path: &Path) -> Result<Entries> {
+pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
     if path.is_dir() || brat::is_annotation_file(path) {
         return brat::read(path);
     }
@@ -36,18 +37,21 @@ fn open(path: &Path) -> Result<Entries> {
         // Before tables, since a list of tokens can pass for a header.
         json_corpus::read_lines(input)
     } else if let Some(header) = Header::find(&input.file, &preview, &spreadsheet::REQUIRED) {
-        Ok(spreadsheet::read(Table::new(input, header)?))
+        Ok(T::of_rows(spreadsheet::read(Table::new(input, header)?)))
     } else if any_line(semeval::is_sentence) {
-        Ok(semeval::read(Lines::from(input)))
+        Ok(T::of_rows(semeval::read(Lines::from(input))))
     } else if any_line(riedel::is_row) {
-        Ok(riedel::read(Lines::from(input)))
+        Ok(T::of_rows(riedel::read(Lines::from(input))))
+    } else if let Some(columns) = conll::Columns::find(&preview) {
+        T::takes_entities_alone().map_err(|error| error.within(&input.file))?;
+        Ok(conll::read(Lines::from(input), columns))
     } else {
         let advice = match named_as_table {
             true => "found no header with the columns `text`, `head` and `tail`",
             false => {
-                "not a corpus in a known format: OpenNRE, TACRED, SpERT or Label Studio JSON, \
-                 SemEval's tagged text, Riedel's TSV, a brat folder or .ann file, or a table \
-                 with the columns `text`, `head` and `tail`"
+                "not a corpus in a known format: OpenNRE, TACRED, SpERT, DocRED or Label Studio \
+                 JSON, SemEval's tagged text, Riedel's TSV, CoNLL columns, a brat folder or .ann \
+                 file, or a table with the columns `text`, `head` and `tail`"
             }
         };
         Err(error!(InvalidInput, "{}: {advice}", input.file))

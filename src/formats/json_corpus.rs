@@ -9,54 +9,49 @@ use super::input::{Input, PREVIEW_ROWS};
 use super::json::{begins_object, parse};
 use super::lines::Lines;
 use super::objects::Objects;
+use super::record::Record;
 use super::row::{Entries, Origin, Row};
-use super::{fact_lines, label_studio, opennre, spert, tacred};
+use super::{docred, fact_lines, label_studio, opennre, spert, tacred};
 use crate::error::{Result, ensure, error};
 
-/// How a format turns one object into rows.
-#[derive(Clone, Copy)]
-enum Schema {
-    OneRow(fn(&str, &Origin) -> Result<Row>),
-    ManyRows(fn(&str, &Origin) -> Result<Entries>),
+/// How a format turns one object into records.
+type Schema<T> = fn(&str, &Origin) -> Result<Entries<T>>;
+
+fn one_row<T: Record>(origin: &Origin, row: Row) -> Entries<T> {
+    Box::new(once((origin.clone(), Ok(T::of_row(row)))))
 }
 
-impl Schema {
-    fn of(object: &str) -> Result<Self> {
-        let fields: HashMap<String, IgnoredAny> = parse(object)?;
-        let has = |field| fields.contains_key(field);
-        if has("h") && has("evidence") && has("engine") && !has("scores") {
-            Ok(Self::ManyRows(fact_lines::rows))
-        } else if has("h") || has("t") {
-            Ok(Self::OneRow(opennre::row))
-        } else if has("subj_start") {
-            Ok(Self::OneRow(tacred::row))
-        } else if has("tokens") && has("entities") {
-            Ok(Self::ManyRows(spert::rows))
-        } else if has("data") && has("annotations") {
-            Ok(Self::ManyRows(label_studio::rows))
-        } else {
-            Err(error!(
-                InvalidInput,
-                "JSON in no known format: expected the fields `h` and `t` (OpenNRE), `subj_start` \
-                 (TACRED), `tokens` and `entities` (SpERT), or `data` and `annotations` (Label \
-                 Studio's full JSON export)"
-            ))
-        }
-    }
-
-    fn rows(self, origin: Origin, object: Result<String>) -> Entries {
-        let row = match self {
-            Self::OneRow(read) => object.and_then(|object| read(&object, &origin)),
-            Self::ManyRows(read) => match object.and_then(|object| read(&object, &origin)) {
-                Ok(rows) => return rows,
-                Err(error) => Err(error),
-            },
-        };
-        Box::new(once((origin, row)))
+fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
+    let fields: HashMap<String, IgnoredAny> = parse(object)?;
+    let has = |field| fields.contains_key(field);
+    if has("h") && has("evidence") && has("engine") && !has("scores") {
+        Ok(|object, origin| fact_lines::rows(object, origin).map(T::of_rows))
+    } else if has("h") || has("t") {
+        Ok(|object, origin| Ok(one_row(origin, opennre::row(object, origin)?)))
+    } else if has("subj_start") {
+        Ok(|object, origin| Ok(one_row(origin, tacred::row(object, origin)?)))
+    } else if has("tokens") && has("entities") {
+        Ok(spert::records)
+    } else if has("sents") && has("vertexSet") {
+        Ok(docred::records)
+    } else if has("data") && has("annotations") {
+        Ok(label_studio::records)
+    } else {
+        Err(error!(
+            InvalidInput,
+            "JSON in no known format: expected the fields `h` and `t` (OpenNRE), `subj_start` \
+                 (TACRED), `tokens` and `entities` (SpERT), `sents` and `vertexSet` (DocRED), or \
+                 `data` and `annotations` (Label Studio's full JSON export)"
+        ))
     }
 }
 
-pub(super) fn read_lines(input: Input) -> Result<Entries> {
+fn records<T: Record>(schema: Schema<T>, origin: Origin, object: Result<String>) -> Entries<T> {
+    let records = object.and_then(|object| schema(&object, &origin));
+    records.unwrap_or_else(|error| Box::new(once((origin, Err(error)))))
+}
+
+pub(super) fn read_lines<T: Record>(input: Input) -> Result<Entries<T>> {
     let records = by_schema(Lines::from(input).map(|(origin, line)| {
         let object = line.and_then(|line| {
             ensure!(begins_object(&line), InvalidInput, "expected one JSON object on each line");
@@ -68,7 +63,7 @@ pub(super) fn read_lines(input: Input) -> Result<Entries> {
 }
 
 /// A whole array is often one line, so errors also count the records.
-pub(super) fn read_objects(input: Input) -> Result<Entries> {
+pub(super) fn read_objects<T: Record>(input: Input) -> Result<Entries<T>> {
     let records = (1_usize..).zip(by_schema(Objects::from(input))?);
     Ok(Box::new(records.flat_map(|(number, rows)| {
         rows.map(move |(origin, row)| {
@@ -78,15 +73,18 @@ pub(super) fn read_objects(input: Input) -> Result<Entries> {
 }
 
 /// The rows of each object, read in the format of the first one that has a known format.
-fn by_schema(
+fn by_schema<T: Record>(
     mut objects: impl Iterator<Item = (Origin, Result<String>)>,
-) -> Result<impl Iterator<Item = Entries>> {
+) -> Result<impl Iterator<Item = Entries<T>>> {
     let first: Vec<_> = objects.by_ref().take(PREVIEW_ROWS).collect();
     let schemas = first.iter().map(|(origin, object)| {
-        object.clone().and_then(|object| Schema::of(&object)).map_err(|error| error.within(origin))
+        object
+            .clone()
+            .and_then(|object| schema_of::<T>(&object))
+            .map_err(|error| error.within(origin))
     });
     let schema = schemas.reduce(|first, next| first.or_else(|error| next.or(Err(error))));
     let schema = schema.transpose()?;
     let objects = first.into_iter().chain(objects);
-    Ok(objects.filter_map(move |(origin, object)| Some(schema?.rows(origin, object))))
+    Ok(objects.filter_map(move |(origin, object)| Some(records(schema?, origin, object))))
 }

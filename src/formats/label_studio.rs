@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::annotations::Annotations;
 use super::json::{Offset, parse};
 use super::locate::check_quotation;
+use super::record::Record;
 use super::row::{Argument, Entries, Origin};
 use crate::error::{Result, ensure, error};
 use crate::text::{OffsetMap, check_mention};
@@ -78,7 +79,7 @@ struct Field<'a> {
 }
 
 /// A task that was skipped, or is not annotated yet, has no rows.
-pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
+pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entries<T>> {
     let Task { data, annotations } = parse(object)?;
     let finished = annotations.iter().filter(|annotation| !annotation.was_cancelled);
     // Of equals, `max_by_key` takes the last.
@@ -117,7 +118,8 @@ pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
         }
     }
     let rows = documents.into_iter().map(|(field, annotations)| {
-        annotations.document_rows(fields.get(field).map_or("", |field| field.text).to_owned())
+        let text = fields.get(field).map_or("", |field| field.text);
+        T::of_text(annotations.of_document(text.to_owned(), origin))
     });
     Ok(Box::new(rows.collect::<Vec<_>>().into_iter().flatten()))
 }

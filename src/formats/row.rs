@@ -11,7 +11,7 @@ use crate::error::{Result, ensure};
 use crate::text::{Entity, Instance, OffsetMap, Span, default_id};
 
 /// What a reader yields: each row, or the reason why there is none, with its place.
-pub(super) type Entries = Box<dyn Iterator<Item = (Origin, Result<Row>)> + Send>;
+pub(super) type Entries<T = Row> = Box<dyn Iterator<Item = (Origin, Result<T>)> + Send>;
 
 /// An instance, and all else that its file says about it.
 #[derive(Clone, Debug, PartialEq)]

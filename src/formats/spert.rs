@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::annotations::{Annotations, NEGATIVE};
 use super::json::{Offset, parse};
+use super::record::Record;
 use super::row::{Argument, Entries, Origin};
 use super::treebank::restore_brackets;
 use crate::error::Result;
@@ -34,7 +35,7 @@ struct Relation {
     tail: Offset,
 }
 
-pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
+pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entries<T>> {
     let Sentence { tokens, entities, relations } = parse(object)?;
     let tokens = restore_brackets(&tokens);
     let (mut annotations, offsets) = (Annotations::default(), OffsetMap::words(&tokens));
@@ -46,5 +47,7 @@ pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
     for Relation { label, head, tail } in relations.iter().flatten() {
         annotations.add_relation(origin, [&head.0.to_string(), &tail.0.to_string()], &[label]);
     }
-    Ok(annotations.sentence_rows(tokens.join(" "), relations.map(|_| NEGATIVE)))
+    Ok(T::of_text(
+        annotations.of_sentence(tokens.join(" "), relations.map(|_| NEGATIVE), origin).tokenised(),
+    ))
 }

@@ -2,4 +2,5 @@
 //! can be trained, its loss. None knows another, or which family or device its encoder is from.
 
 pub(crate) mod hfmre;
+pub(crate) mod joint;
 pub(crate) mod tagger;

@@ -12,6 +12,9 @@ pub const DEFAULT_THRESHOLD: f32 = 0.5;
 /// A relation with fewer gold facts shares the thresholds of all relations together.
 pub const MIN_FACTS: usize = 20;
 
+/// A threshold that was fitted on this many facts is trusted halfway.
+const HALF_TRUSTED: usize = 300;
+
 /// The precisions that get a threshold, in percent. A request is rounded up to the next.
 const PRECISIONS: [u8; 13] = [10, 20, 30, 40, 50, 60, 70, 75, 80, 85, 90, 95, 99];
 
@@ -53,14 +56,44 @@ impl Thresholds {
     }
 
     /// What holds where nothing was fitted: [`DEFAULT_THRESHOLD`], and no promise of a precision.
-    pub(crate) fn unfitted() -> Self {
+    fn unfitted() -> Self {
         let pooled = Cutoffs { best_f1: DEFAULT_THRESHOLD, precision: BTreeMap::new() };
         Self { pooled, relations: BTreeMap::new() }
     }
 
-    /// Gives each of `relations` the thresholds that it had in `earlier`.
-    pub(crate) fn keep<'a>(&mut self, earlier: &Self, relations: impl Iterator<Item = &'a String>) {
-        self.relations.extend(relations.map(|name| (name.clone(), earlier.cutoffs(name).clone())));
+    /// Draws each threshold for the best F1 towards a safer one, the more the fewer `facts` it was
+    /// fitted on: the pooled one towards `usual`, and each relation's towards the pooled one.
+    pub(crate) fn shrunk<'a>(
+        mut self,
+        usual: f32,
+        facts: impl Iterator<Item = &'a String>,
+    ) -> Self {
+        let mut counts = BTreeMap::<_, usize>::new();
+        facts.for_each(|relation| *counts.entry(relation).or_default() += 1);
+        let shrink = |fitted: &mut f32, safer: f32, count: usize| {
+            *fitted = safer + (*fitted - safer) * count as f32 / (count + HALF_TRUSTED) as f32;
+        };
+        shrink(&mut self.pooled.best_f1, usual, counts.values().sum());
+        for (relation, own) in &mut self.relations {
+            shrink(&mut own.best_f1, self.pooled.best_f1, counts[relation]);
+        }
+        self
+    }
+
+    /// The thresholds after further training. The relations that were `missing` from its data keep
+    /// their `earlier` ones, or their lack of them.
+    pub(crate) fn refitted(
+        earlier: Option<Self>,
+        fitted: Option<Self>,
+        missing: &[&String],
+    ) -> Option<Self> {
+        if missing.is_empty() || earlier.is_none() && fitted.is_none() {
+            return fitted;
+        }
+        let [earlier, mut fitted] = [earlier, fitted].map(|one| one.unwrap_or_else(Self::unfitted));
+        let kept = missing.iter().map(|&name| (name.clone(), earlier.cutoffs(name).clone()));
+        fitted.relations.extend(kept);
+        Some(fitted)
     }
 
     /// Changes each threshold. `change` also gets the precision that it is for, or `None` for the best F1.

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use super::files::read_json;
 use super::tensors::{self, TensorFile, WEIGHTS};
 use super::vocabulary::Vocabulary;
 use super::{Manifest, layout};
-use crate::backend::Tensor;
+use crate::backend::{EncoderSpec, Slot, Tensor};
 use crate::error::{Error, Result, ensure};
 use crate::heads::hfmre::Weights;
 
@@ -27,23 +28,54 @@ impl Checkpoint {
             "{}: no {MANIFEST}, so this is not a trained model (`relata train` makes one from an encoder)",
             folder.display()
         );
-        let manifest = Manifest::read(&folder.join(MANIFEST))?;
-        let (vocabulary, weights) = rayon::join(
-            || Vocabulary::read(folder, manifest.encoder.vocabulary),
-            || {
-                TensorFile::open(&folder.join(WEIGHTS))?
-                    .read_all(|read| layout(&manifest).map(read))
-            },
+        ensure!(
+            !is_joint(folder),
+            Unsupported,
+            "{}: this is a joint model, and an HFMRE model is needed",
+            folder.display()
         );
-        Ok(Self { vocabulary: vocabulary?, weights: weights?, manifest })
+        let manifest = Manifest::read(&folder.join(MANIFEST))?;
+        let (vocabulary, weights) =
+            read_parts(folder, &manifest.encoder, |read| layout(&manifest).map(read))?;
+        Ok(Self { manifest, vocabulary, weights })
     }
 
-    /// The name and the content of each file of its folder.
-    pub(super) fn files(&self) -> Result<[(&'static str, Vec<u8>); 3]> {
-        Ok([
-            (WEIGHTS, tensors::to_bytes(&layout(&self.manifest).list(), &self.weights.list())),
-            (Vocabulary::FILE, self.vocabulary.to_json()?.into_bytes()),
-            (MANIFEST, self.manifest.to_json().into_bytes()),
-        ])
+    pub fn files(&self) -> Result<ModelFiles> {
+        let Self { manifest, vocabulary, weights } = self;
+        model_files(manifest.to_json(), vocabulary, &layout(manifest).list(), &weights.list())
     }
+}
+
+/// Whether the folder says that it holds a joint model.
+pub fn is_joint(folder: &Path) -> bool {
+    read_json(&folder.join(MANIFEST)).is_ok_and(|manifest| manifest["head"] == "joint")
+}
+
+/// The tokenizer of a model with any head, and the tensors that `weights` asks for.
+pub(super) fn read_parts<W: Send>(
+    folder: &Path,
+    encoder: &EncoderSpec,
+    weights: impl FnOnce(&mut dyn FnMut(&Slot) -> Tensor) -> W + Send,
+) -> Result<(Vocabulary, W)> {
+    let (vocabulary, weights) = rayon::join(
+        || Vocabulary::read(folder, encoder.vocabulary),
+        || TensorFile::open(&folder.join(WEIGHTS))?.read_all(weights),
+    );
+    Ok((vocabulary?, weights?))
+}
+
+/// The name and the content of each file of a model's folder.
+pub(crate) type ModelFiles = [(&'static str, Vec<u8>); 3];
+
+pub(super) fn model_files(
+    manifest: String,
+    vocabulary: &Vocabulary,
+    layout: &[&Slot],
+    weights: &[&Tensor],
+) -> Result<ModelFiles> {
+    Ok([
+        (WEIGHTS, tensors::to_bytes(layout, weights)),
+        (Vocabulary::FILE, vocabulary.to_json()?.into_bytes()),
+        (MANIFEST, manifest.into_bytes()),
+    ])
 }

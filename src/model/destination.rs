@@ -9,7 +9,7 @@ use rustix::fs::{AtFlags, CWD, RenameFlags, StatxAttributes, StatxFlags, renamea
 use rustix::io::Errno;
 use tempfile::TempDir;
 
-use super::checkpoint::{Checkpoint, MANIFEST};
+use super::checkpoint::{MANIFEST, ModelFiles};
 use super::files::read_json;
 use super::manifest::FORMAT;
 use super::tensors::WEIGHTS;
@@ -39,9 +39,9 @@ impl Destination {
     }
 
     /// Writes beside the destination and then renames, so no reader sees half a model.
-    pub fn write(&self, model: &Checkpoint) -> Result<()> {
+    pub fn write(&self, files: ModelFiles) -> Result<()> {
         let staging = self.staging()?;
-        for (name, bytes) in model.files()? {
+        for (name, bytes) in files {
             let written = File::create(staging.path().join(name))
                 .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()));
             written.map_err(|cause| Error::io(&self.0.join(name), cause))?;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::files::{damaged, read_json};
 use super::vocabulary::Tokenization;
@@ -13,7 +13,7 @@ use crate::heads::hfmre::{Classifier, Fusion, Pooling, Settings, is_default};
 use crate::metrics::Thresholds;
 use crate::text::{Labels, Schema};
 
-/// The version of the model folder that this release writes.
+/// The version of the model folder that holds an HFMRE model.
 pub const FORMAT_VERSION: u32 = 1;
 
 pub(super) const FORMAT: &str = "relata-model";
@@ -91,37 +91,43 @@ pub struct Training {
 }
 
 #[derive(Serialize)]
-struct Versioned<'a> {
+struct Versioned<'a, T> {
     format: &'static str,
     version: u32,
     #[serde(flatten)]
-    manifest: &'a Manifest,
+    manifest: &'a T,
+}
+
+/// Reads a manifest of this format `version`.
+pub(super) fn from_versioned<T: DeserializeOwned>(path: &Path, version: u32) -> Result<T> {
+    let (mut json, name) = (read_json(path)?, path.display());
+    let mut take =
+        |key| json.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
+    ensure!(take("format") == FORMAT, Damaged, "{name}: `format` is not {FORMAT:?}");
+    let found = take("version");
+    ensure!(
+        found == version,
+        Unsupported,
+        "{name}: format version {found}; this release reads such a model at version {version}"
+    );
+    serde_json::from_value(json).map_err(|cause| damaged(cause).within(name))
+}
+
+pub(super) fn to_versioned(manifest: &impl Serialize, version: u32) -> String {
+    let versioned = Versioned { format: FORMAT, version, manifest };
+    serde_json::to_string_pretty(&versioned).expect("plain data") + "\n"
 }
 
 impl Manifest {
     pub(super) fn read(path: &Path) -> Result<Self> {
-        Self::from_json(read_json(path)?).map_err(|error| error.within(path.display()))
-    }
-
-    fn from_json(mut json: Value) -> Result<Self> {
-        let mut take =
-            |key| json.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
-        ensure!(take("format") == FORMAT, Damaged, "`format` is not {FORMAT:?}");
-        let version = take("version");
-        ensure!(
-            version == FORMAT_VERSION,
-            Unsupported,
-            "format version {version}; this release reads version {FORMAT_VERSION}"
-        );
-        let manifest: Self = serde_json::from_value(json).map_err(damaged)?;
-        manifest.check().map_err(damaged)?;
-        ensure!(!manifest.labels.is_empty(), Damaged, "there are no labels");
+        let manifest: Self = from_versioned(path, FORMAT_VERSION)?;
+        manifest.check().map_err(|error| damaged(error).within(path.display()))?;
+        ensure!(!manifest.labels.is_empty(), Damaged, "{}: there are no labels", path.display());
         Ok(manifest)
     }
 
     pub(crate) fn to_json(&self) -> String {
-        let versioned = Versioned { format: FORMAT, version: FORMAT_VERSION, manifest: self };
-        serde_json::to_string_pretty(&versioned).expect("plain data") + "\n"
+        to_versioned(self, FORMAT_VERSION)
     }
 
     pub(crate) fn head(&self) -> Settings {

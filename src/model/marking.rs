@@ -93,7 +93,7 @@ impl Marker {
             Pooling::Entities => starts,
             Pooling::Cls => vec![0],
         };
-        Ok(Marked { sentence: Sentence { ids, pooled }, truncated })
+        Ok(Marked { sentence: Sentence::new(ids, pooled), truncated })
     }
 
     /// `text` and nothing, or if it is very long its two ends.

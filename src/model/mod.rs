@@ -1,10 +1,12 @@
-//! The HFMRE engine: BERT, then a Huffman tree over each bag's sentences, then relation queries.
+//! Trained models: their folders, their tokenizers, and text through their encoders and heads.
 
 mod bag;
+mod budget;
 mod checkpoint;
 mod destination;
 mod families;
 mod files;
+mod joint;
 mod layout;
 mod manifest;
 mod marking;
@@ -21,8 +23,12 @@ mod vectors;
 mod vocabulary;
 
 pub(crate) use bag::{TokenBag, order_key};
+pub(crate) use budget::piece_tokens;
+pub use checkpoint::is_joint;
 pub(crate) use checkpoint::{Checkpoint, MANIFEST};
 pub(crate) use destination::{Destination, has_our_manifest};
+pub(crate) use joint::{Answer, JointCheckpoint, Question, Reading, Relation, SHAPES, Text, Words};
+pub use joint::{JOINT_FORMAT_VERSION, JointManifest, JointModel};
 pub(crate) use layout::{encoder_layout, layout};
 pub use manifest::{FORMAT_VERSION, Manifest, Markers, Training};
 pub(crate) use marking::Marker;

@@ -3,15 +3,12 @@
 use rayon::prelude::*;
 
 use super::bag::TokenBag;
+use super::budget::piece_tokens;
 use super::scoring::Model;
-use crate::backend::{Device, Sentence, split_by_size};
+use crate::backend::{Sentence, split_by_size};
 use crate::error::Result;
-use crate::runtime::{Cancel, on_pool, threads};
+use crate::runtime::{Cancel, on_pool};
 use crate::text::{Instance, Prediction, check_bag};
-
-/// Tokens in a piece: enough to keep the device busy, few enough not to keep others waiting.
-const GPU_TOKENS: usize = 131_072;
-const CPU_TOKENS_PER_THREAD: usize = 1152;
 
 /// The sentences of a long call that are tokenised in one job on the pool.
 pub(super) const TOKENISED_TOGETHER: usize = 256;
@@ -115,14 +112,6 @@ impl Model {
             marked.map_err(|error| error.in_bag(position, bag.len()))
         };
         Ok(marked.into_iter().enumerate().map(locate).collect::<Result<_>>().map(TokenBag::of))
-    }
-}
-
-/// The most tokens that go to `device` together, unless one sentence has more.
-pub(super) fn piece_tokens(device: Device) -> usize {
-    match device {
-        Device::Cuda(_) => GPU_TOKENS,
-        _ => CPU_TOKENS_PER_THREAD * threads(),
     }
 }
 

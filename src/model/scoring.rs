@@ -6,11 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::bag::{BagRule, TokenBag};
+use super::budget::max_tokens;
 use super::checkpoint::Checkpoint;
 use super::manifest::Manifest;
 use super::marking::Marker;
 use crate::backend::{Device, Network, Placement};
-use crate::error::{Result, answer_valid, ensure};
+use crate::error::{Result, answer_valid};
 use crate::heads::hfmre::{self, BagScores, Scorer, Weights};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Labels, Prediction};
@@ -61,14 +62,7 @@ impl Model {
         let model = on_pool(|| {
             let checkpoint = Checkpoint::read(folder)?;
             let Manifest { encoder, window, .. } = checkpoint.manifest;
-            let (budget, token) = (budget.unwrap_or(usize::MAX), calls * encoder.bytes_per_token());
-            let least = token * window;
-            ensure!(
-                budget >= least,
-                InvalidArgument,
-                "a memory budget of {budget} bytes; this model needs {least}"
-            );
-            Self::new(checkpoint, device, int8, budget / token)
+            Self::new(checkpoint, device, int8, max_tokens(&encoder, window, budget, calls)?)
         })?;
         let Placement { device, reason } = &model.placement;
         log::info!("{} runs on {device}: {reason}", folder.display());

@@ -31,7 +31,7 @@ impl ModelInternals for Model {
         let sentence = |ids: &Vec<u32>| {
             assert!((1..=spec.positions).contains(&ids.len()));
             assert!(ids.iter().all(|&id| (id as usize) < spec.vocabulary));
-            Sentence { ids: ids.clone(), pooled: Vec::new() }
+            Sentence::new(ids.clone(), Vec::new())
         };
         let sentences: Vec<_> = sequences.iter().map(sentence).collect();
         assert!(!sentences.is_empty());
@@ -77,7 +77,7 @@ impl PretrainedEncoder {
     /// For what [`unmarked_tokens`](Self::unmarked_tokens) gave for a short text.
     pub fn hidden_states(&self, ids: &[u32]) -> Result<Vec<f32>> {
         assert!(ids.len() <= self.marker.window);
-        let sentence = Sentence { ids: ids.to_vec(), pooled: Vec::new() };
+        let sentence = Sentence::new(ids.to_vec(), Vec::new());
         on_pool(|| Ok(self.encoder.states(&[sentence], Keep::All, &Cancel::new())?.values))
     }
 }

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::Findings;
+use super::facts;
 use super::page::OPENING;
 use crate::error::{Error, Result, ensure};
-use crate::metrics::Report;
+use crate::metrics::{FactReport, Report};
 
 /// A path at which a report destroys nothing.
 #[derive(Debug)]
@@ -38,7 +39,15 @@ impl ReportFile {
 
     /// Writes the page. It appears whole or not at all.
     pub fn write(&self, title: &str, report: &Report, findings: &Findings) -> Result<()> {
-        let page = findings.page(title, report);
+        self.write_page(findings.page(title, report))
+    }
+
+    /// Writes the page for extraction, which says that it leaves out `bad_rows`.
+    pub fn write_facts(&self, title: &str, report: &FactReport, bad_rows: usize) -> Result<()> {
+        self.write_page(facts::page(title, report, bad_rows))
+    }
+
+    fn write_page(&self, page: String) -> Result<()> {
         let write = || {
             let Some(mut draft) = self.draft()? else { return fs::write(&self.0, &page) };
             draft.as_file_mut().write_all(page.as_bytes())?;

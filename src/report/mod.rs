@@ -5,6 +5,7 @@
 mod confusion;
 mod curve;
 mod excerpt;
+mod facts;
 mod file;
 mod mistakes;
 mod page;

@@ -3,7 +3,7 @@
 use maud::{Markup, PreEscaped, html};
 
 use super::{Findings, curve};
-use crate::metrics::Report;
+use crate::metrics::{Decisions, Report};
 
 /// How every report starts, and so how an earlier one is recognised.
 pub(super) const OPENING: &str = "<!DOCTYPE html><!-- relata report -->";
@@ -11,36 +11,47 @@ pub(super) const OPENING: &str = "<!DOCTYPE html><!-- relata report -->";
 impl Findings {
     /// The whole page, for the items that were also given to the [`Report`]'s evaluation.
     pub fn page(&self, title: &str, report: &Report) -> String {
-        let page = html! {
-            (PreEscaped(OPENING))
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy"
-                        content="default-src 'none'; style-src 'unsafe-inline'";
-                    title { (title) }
-                    style { (PreEscaped(include_str!("style.css"))) }
-                }
-                body {
-                    h1 { (title) }
-                    (headline(report))
-                    @if self.bad_rows > 0 {
-                        p.warning { "Bad rows that this page leaves out: " (self.bad_rows) }
-                    }
-                    div.columns {
-                        (curve::section(report))
-                        (self.confusion.section())
-                    }
-                    (self.tree.section())
-                    (relations(report))
-                    (self.mistakes.section())
-                    footer { "relata " (env!("CARGO_PKG_VERSION")) }
-                }
+        let body = html! {
+            (headline(report))
+            div.columns {
+                (curve::section(report))
+                (self.confusion.section())
             }
+            (self.tree.section())
+            section {
+                h2 { "Relations" }
+                p.note { "By each item's best label, the commonest relation first." }
+                (table("Relation", &report.best_label))
+            }
+            (self.mistakes.section())
         };
-        page.into_string()
+        frame(title, self.bad_rows, &body)
     }
+}
+
+pub(super) fn frame(title: &str, bad_rows: usize, body: &Markup) -> String {
+    let page = html! {
+        (PreEscaped(OPENING))
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { (title) }
+                @if bad_rows > 0 {
+                    p.warning { "Bad rows that this page leaves out: " (bad_rows) }
+                }
+                (body)
+                footer { "relata " (env!("CARGO_PKG_VERSION")) }
+            }
+        }
+    };
+    page.into_string()
 }
 
 fn headline(report: &Report) -> Markup {
@@ -60,29 +71,26 @@ fn headline(report: &Report) -> Markup {
     }
 }
 
-fn relations(report: &Report) -> Markup {
-    let mut rows: Vec<_> = report.best_label.relations.iter().collect();
+/// A row for each relation or type, the commonest first.
+pub(super) fn table(heading: &str, decisions: &Decisions) -> Markup {
+    let mut rows: Vec<_> = decisions.relations.iter().collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.gold));
     html! {
-        section {
-            h2 { "Relations" }
-            p.note { "By each item's best label, the commonest relation first." }
-            table {
-                tr {
-                    @for name in ["Relation", "Gold", "Predicted", "Precision", "Recall", "F1", ""] {
-                        th { (name) }
-                    }
+        table {
+            tr {
+                @for name in [heading, "Gold", "Predicted", "Precision", "Recall", "F1", ""] {
+                    th { (name) }
                 }
-                @for row in rows {
-                    tr {
-                        td { (row.relation) }
-                        td { (row.gold) }
-                        td { (row.predicted) }
-                        @for value in [row.precision, row.recall, row.f1] {
-                            td { (format!("{value:.1}")) }
-                        }
-                        td { (bar(row.f1 / 100.0)) }
+            }
+            @for row in rows {
+                tr {
+                    td { (row.relation) }
+                    td { (row.gold) }
+                    td { (row.predicted) }
+                    @for value in [row.precision, row.recall, row.f1] {
+                        td { (format!("{value:.1}")) }
                     }
+                    td { (bar(row.f1 / 100.0)) }
                 }
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! A *bag* is a slice of [`Instance`]s about one ordered pair of entities.
 
+mod annotated;
 mod document;
 mod entity_types;
 pub(crate) mod example;
@@ -17,6 +18,7 @@ mod sentences;
 mod span;
 mod units;
 
+pub use annotated::AnnotatedText;
 pub use document::{
     Document, DocumentId, EntityMention, Fact, FactEntity, Finding, Location, Notice, Support,
 };

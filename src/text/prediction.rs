@@ -33,7 +33,7 @@ pub struct Prediction {
 pub enum EngineKind {
     /// MinHash and nearest neighbours.
     Index,
-    /// HFMRE.
+    /// A trained model.
     Model,
 }
 
@@ -44,6 +44,31 @@ impl Display for EngineKind {
 }
 
 impl Prediction {
+    /// A model's answer for a bag, from each sentence's scores and whether it was cut. A relation
+    /// takes its highest score, and "no relation" its lowest.
+    pub(crate) fn of_strongest(labels: &Arc<Labels>, sentences: Vec<(Vec<f32>, bool)>) -> Self {
+        let strongest = |label: usize| {
+            let keep = if Some(label) == labels.negative() { f32::min } else { f32::max };
+            sentences.iter().map(|(scores, _)| scores[label]).reduce(keep).unwrap_or(0.0)
+        };
+        let scores: Vec<_> = (0..labels.names().len()).map(strongest).collect();
+        let best = Self::highest(&scores);
+        let evidence = |(scores, truncated): &(Vec<f32>, bool)| SentenceEvidence {
+            score: best.map_or(0.0, |best| scores[best]),
+            weight: 1.0,
+            place: Place::Leaf { depth: 0 },
+            truncated: *truncated,
+        };
+        let rows = sentences.iter().filter(|_| sentences.len() > 1);
+        let evidence = Evidence {
+            sentences: sentences.iter().map(evidence).collect(),
+            sentence_scores: rows.flat_map(|(scores, _)| scores).copied().collect(),
+            ..Evidence::default()
+        };
+        let (labels, engine) = (Arc::clone(labels), EngineKind::Model);
+        Self { labels, scores, best, accepted: Vec::new(), engine, evidence }
+    }
+
     /// The name of the best label.
     pub fn relation(&self) -> Option<&str> {
         self.best.map(|best| self.labels.names()[best].as_str())

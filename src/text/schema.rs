@@ -18,12 +18,14 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
+    pub fn new(types: [Option<&str>; 2], head_first: bool) -> Self {
+        Self { types: types.map(|kind| kind.and_then(canonical_type)), head_first }
+    }
+
     pub fn of(instance: &Instance) -> Self {
         let entities = [instance.head(), instance.tail()];
-        Self {
-            types: entities.map(|entity| entity.kind.as_deref().and_then(canonical_type)),
-            head_first: entities[0].span.start <= entities[1].span.start,
-        }
+        let head_first = entities[0].span.start <= entities[1].span.start;
+        Self::new(entities.map(|entity| entity.kind.as_deref()), head_first)
     }
 }
 

@@ -118,6 +118,7 @@ fn step(mut ops: impl Ops, spec: EncoderSpec, weights: &Weights<Tensor>) -> Resu
 
     let sentence = |&length: &usize| Sentence {
         ids: (0..length).map(|at| ((11 * length + 7 * at) % WORDS) as u32).collect(),
+        types: Vec::new(),
         pooled: vec![length - 1, length / 3],
     };
     let bag = |(label, lengths): (usize, &[usize])| Sample {

@@ -4,6 +4,7 @@ mod bags;
 mod check;
 mod example;
 mod history;
+mod joint;
 mod optimiser;
 mod options;
 mod plan;
@@ -18,8 +19,9 @@ pub use self::example::{Part, read_parts};
 pub use self::options::{MarkerStyle, TrainOptions};
 pub use self::progress::Progress;
 use crate::error::Result;
-use crate::model::{Destination, Manifest};
+use crate::model::{Destination, JointManifest, Manifest};
 use crate::runtime::{Cancel, on_own_pool};
+use crate::text::AnnotatedText;
 pub use crate::text::example::Example;
 
 /// Trains on `data`, and writes a model folder at `out`. The folder `start` is a pretrained encoder,
@@ -55,8 +57,28 @@ pub fn train(
     cancel: &Cancel,
     mut progress: impl FnMut(Progress) + Send,
 ) -> Result<Manifest> {
+    let destination = prepare(out, options)?;
+    on_own_pool(|| bags::train(start, data, &destination, options, cancel, &mut progress))
+}
+
+/// As [`train`], for a joint model, which learns entities and relations from whole texts. The
+/// options for markers, pooling, fusion and the classifier do not apply.
+pub fn train_joint(
+    start: &Path,
+    data: impl Iterator<Item = Result<AnnotatedText>> + Send,
+    out: &Path,
+    options: &TrainOptions,
+    cancel: &Cancel,
+    mut progress: impl FnMut(Progress) + Send,
+) -> Result<JointManifest> {
+    let destination = prepare(out, options)?;
+    on_own_pool(|| joint::train(start, data, &destination, options, cancel, &mut progress))
+}
+
+/// Refuses now what would fail after hours.
+fn prepare(out: &Path, options: &TrainOptions) -> Result<Destination> {
     options.check()?;
     let destination = Destination::new(out)?;
     resume::Resume::check_folder(destination.path())?;
-    on_own_pool(|| bags::train(start, data, &destination, options, cancel, &mut progress))
+    Ok(destination)
 }

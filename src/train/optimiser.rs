@@ -12,6 +12,9 @@ const WARM_UP_SHARE: f32 = 0.1;
 /// A fresh parameter starts from nothing, so it learns faster than the rest.
 const FRESH_RATE: f32 = 1e-3;
 
+/// A layer that learns alone must go further, and has nothing below it to upset.
+const LAST_LAYER_RATE: f32 = 3e-2;
+
 pub(super) struct Optimiser {
     /// One for each parameter.
     settings: Vec<Setting>,
@@ -30,6 +33,13 @@ impl Optimiser {
             decay: if slot.shape.len() == 2 { WEIGHT_DECAY } else { 0.0 },
         });
         Self { settings: settings.collect(), steps }
+    }
+
+    /// Only the parameters `learning` move, and only where they have a gradient.
+    pub fn of_last_layers(layout: &[&Slot], learning: &[Id], plan: &Plan) -> Self {
+        let peak_rate = |id| if learning.contains(&id) { LAST_LAYER_RATE } else { 0.0 };
+        let settings = (0..layout.len()).map(|id| Setting { peak_rate: peak_rate(id), decay: 0.0 });
+        Self { settings: settings.collect(), steps: plan.steps }
     }
 
     /// Each parameter's update, for gradients whose length is `norm`. The first step's `number` is 1.

@@ -6,6 +6,9 @@ use crate::backend::{Device, EncoderSpec};
 use crate::error::{Result, ensure};
 use crate::heads::hfmre::{Classifier, Fusion, Pooling};
 
+/// In further training, the data covers an old relation from this many examples of it.
+pub(super) const MIN_COVERING: usize = 5;
+
 /// Which tokens mark the entities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -35,6 +38,8 @@ pub struct TrainOptions {
     pub rate: Option<f32>,
     /// Bags in a step.
     pub batch: usize,
+    /// For a joint model, the windows of text in a step. By default as many as have 384 tokens.
+    pub windows_per_step: Option<usize>,
     /// The share of activations dropped.
     pub dropout: f32,
     /// The share of the bags held out to pick the best epoch. By default a twentieth, at most 2,000
@@ -71,6 +76,7 @@ impl Default for TrainOptions {
             epochs: None,
             rate: None,
             batch: 16,
+            windows_per_step: None,
             dropout: 0.1,
             validation: None,
             seed: 1,
@@ -93,7 +99,8 @@ impl TrainOptions {
         ensure!(epochs, InvalidArgument, "epochs must be 1 to 10000");
         let rate = self.rate.is_none_or(|rate| rate > 0.0 && rate < 1.0);
         ensure!(rate, InvalidArgument, "the rate must be above 0 and below 1");
-        ensure!(self.batch > 0, InvalidArgument, "a batch must have at least one bag");
+        let batch = self.batch > 0 && self.windows_per_step != Some(0);
+        ensure!(batch, InvalidArgument, "a batch must have at least one bag or window");
         ensure!(
             (0.0..1.0).contains(&self.dropout),
             InvalidArgument,

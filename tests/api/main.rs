@@ -23,6 +23,8 @@ mod header;
 mod hostile;
 #[cfg(feature = "cli")]
 mod hub;
+mod joint;
+mod joint_training;
 mod names;
 mod recognizer;
 mod reference;

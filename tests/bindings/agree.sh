@@ -2,6 +2,7 @@
 # Every language gives the same bits. Arguments: a model, then the runners of C, C++, Java and Go.
 set -eu
 cases=tests/bindings/cases.tsv
+joint=tests/fixtures/model-v2
 model=$1 c=$2
 shift
 work=$(mktemp -d)
@@ -13,6 +14,7 @@ $c ask $cases "$model" > "$work/model.expected"
 $c extract $cases "$model" > "$work/facts.expected"
 $c paper $cases "$model" > "$work/paper.expected"
 $c text $cases - > "$work/text.expected"
+$c extract $cases $joint > "$work/joint.expected"
 # Agreeing on nothing would prove nothing.
 grep -q ' n:' "$work/index.expected"
 grep -q ' m:' "$work/model.expected"
@@ -24,6 +26,7 @@ test "$(grep -c ' 1 0$' "$work/model.expected")" = 0
 grep -q ' a:' "$work/index.expected"
 grep -q '^Q𠮷/PER works_at Acme/ORG [0-9a-f]* e:1 ' "$work/facts.expected"
 grep -q ' e:2 ' "$work/facts.expected"
+grep -q ' e:2 ' "$work/joint.expected"
 test "$(grep -c '^notice' "$work/facts.expected")" = 8
 
 # Each language reads the index that the one before it wrote, so Go reads Java's.
@@ -32,6 +35,7 @@ for runner in "$@" "$c"; do
   $runner ask $cases "$work/index" > "$work/index.found"
   $runner extract $cases "$model" > "$work/facts.found"
   $runner paper $cases "$model" | diff "$work/paper.expected" -
+  $runner extract $cases $joint | diff "$work/joint.expected" -
   $runner text $cases - | diff "$work/text.expected" -
   $c ask $cases "$work/index.snapshot" | diff "$work/index.expected" -
   diff "$work/facts.expected" "$work/facts.found"

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod checkpoint;
+pub mod documents;
 pub mod random_model;
 
 use std::path::{Path, PathBuf};

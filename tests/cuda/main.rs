@@ -14,6 +14,7 @@ mod harness;
 mod head;
 mod hopper;
 mod host;
+mod joint;
 mod models;
 mod occupancy;
 mod runs;

@@ -32,8 +32,17 @@ fn map(values: &mut [f32], function: impl SimdUnaryOp<f32> + Sync) {
 }
 
 /// The erf form.
-pub(super) fn gelu(values: &mut [f32]) {
+pub(crate) fn gelu(values: &mut [f32]) {
     map(values, Gelu {});
+}
+
+/// Turns the gradient of `gelu(input)` into that of `input`.
+pub(crate) fn gelu_backward(gradient: &mut [f32], input: &[f32]) {
+    gradient.par_chunks_mut(BLOCK).zip_eq(input.par_chunks(BLOCK)).for_each(|(gradient, input)| {
+        let mut slopes = input.to_vec();
+        GeluSlope.map_mut(&mut slopes);
+        gradient.iter_mut().zip(slopes).for_each(|(gradient, slope)| *gradient *= slope);
+    });
 }
 
 pub(crate) fn tanh(values: &mut [f32]) {
@@ -68,7 +77,7 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// The derivative of the erf GELU: `Φ(x) + x φ(x)`.
-pub(super) struct GeluSlope;
+struct GeluSlope;
 
 impl SimdUnaryOp<f32> for GeluSlope {
     #[inline(always)]
@@ -82,7 +91,7 @@ impl SimdUnaryOp<f32> for GeluSlope {
 }
 
 /// Applies `dropout` to `values`, whose first element is number `first` of the mask.
-pub(super) fn drop_out(values: &mut [f32], first: usize, dropout: Dropout) {
+pub(crate) fn drop_out(values: &mut [f32], first: usize, dropout: Dropout) {
     if dropout.rate > 0.0 {
         vectorized(
             #[inline(always)]
@@ -96,10 +105,18 @@ pub(super) fn drop_out(values: &mut [f32], first: usize, dropout: Dropout) {
 }
 
 /// Each output row is the next `scales.len()` of `rows` side by side, each times its scale.
-pub(super) fn gather(table: &Tensor, rows: &[usize], scales: &[f32]) -> Tensor {
+pub(crate) fn gather(table: &Tensor, rows: &[usize], scales: &[f32]) -> Tensor {
     let mut values = Vec::with_capacity(rows.len() * table.columns);
     for (&row, scale) in rows.iter().zip(scales.iter().cycle()) {
         values.extend(table.row(row).iter().map(|value| scale * value));
     }
     Tensor::new(rows.len() / scales.len(), scales.len() * table.columns, values)
+}
+
+/// The transpose of [`gather`].
+pub(crate) fn scatter(table: &mut Tensor, rows: &[usize], scales: &[f32], parts: &Tensor) {
+    let (width, scales) = (table.columns, scales.iter().cycle());
+    for ((row, &scale), part) in rows.iter().zip(scales).zip(parts.values.chunks_exact(width)) {
+        add_scaled(&mut table.values[row * width..][..width], part, scale);
+    }
 }

@@ -65,9 +65,9 @@ impl CpuEncoder {
     fn embed(&self, packed: &Packed) -> Tensor {
         let Embeddings { words, positions, token_types, norm } = &self.embeddings;
         let mut x = gather(words, &packed.words, &[1.0]);
-        for (row, &position) in x.values.chunks_exact_mut(x.columns).zip(&packed.positions) {
-            add_scaled(row, token_types.row(0), 1.0);
-            add_scaled(row, positions.row(position), 1.0);
+        for (at, row) in x.values.chunks_exact_mut(x.columns).enumerate() {
+            add_scaled(row, token_types.row(packed.types[at]), 1.0);
+            add_scaled(row, positions.row(packed.positions[at]), 1.0);
         }
         layer_norm(&mut x, &norm.gain, &norm.bias, self.spec.epsilon);
         x

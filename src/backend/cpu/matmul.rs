@@ -13,17 +13,17 @@ pub(crate) fn matrix(values: &[f32], columns: usize) -> Matrix<'_> {
     Matrix::from_data([values.len() / columns, columns], values)
 }
 
-pub(super) fn view(tensor: &Tensor) -> Matrix<'_> {
+pub(crate) fn view(tensor: &Tensor) -> Matrix<'_> {
     matrix(&tensor.values, tensor.columns)
 }
 
 /// `scale · a · b`.
-pub(super) fn product(a: Matrix, b: Matrix, scale: f32) -> Tensor {
+pub(crate) fn product(a: Matrix, b: Matrix, scale: f32) -> Tensor {
     ordinary(a, b, |b| multiply(a, b, scale))
 }
 
 /// `a · b + bias`.
-pub(super) fn biased_product(a: Matrix, b: Matrix, bias: &[f32]) -> Tensor {
+pub(crate) fn biased_product(a: Matrix, b: Matrix, bias: &[f32]) -> Tensor {
     ordinary(a, b, |b| biased(a, b, bias))
 }
 

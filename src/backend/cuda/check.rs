@@ -71,6 +71,7 @@ pub(crate) fn passes(what: &str, right: bool) -> Result<()> {
 pub(crate) fn sentences() -> Vec<Sentence> {
     let sentence = |(number, length): (usize, usize)| Sentence {
         ids: (0..length).map(|at| ((11 * number + 7 * at) % WORDS) as u32).collect(),
+        types: (0..length).map(|at| (at % 2) as u8).collect(),
         pooled: vec![length - 1, length / 2],
     };
     LENGTHS.into_iter().enumerate().map(sentence).collect()
@@ -86,6 +87,7 @@ pub(crate) fn network(model: &EncoderSpec, hidden: usize, intermediate: usize) -
         heads: hidden / (model.hidden / model.heads),
         intermediate: intermediate.max(MIN_INTERMEDIATE),
         positions: LENGTHS.into_iter().fold(0, usize::max),
+        token_types: 2,
         ..*model
     };
     Network { spec, max_tokens: LENGTHS.iter().sum(), weights: RandomWeights::new().encoder(&spec) }

@@ -12,7 +12,9 @@ use super::launch::encoder as launch;
 use super::launch::gemm::{Epilogue, Products};
 use super::memory::{Matrix, View};
 use super::tables::{TableLayout, Tables};
-use crate::backend::{EncoderSpec, EncoderWeights, Keep, Layer, Linear, Norm, Sentence, Tensor};
+use crate::backend::{
+    EncoderSpec, EncoderWeights, Keep, Layer, Linear, MAX_TOKEN_TYPES, Norm, Sentence, Tensor,
+};
 use crate::error::{Result, error};
 
 pub(crate) struct CudaEncoder {
@@ -20,7 +22,7 @@ pub(crate) struct CudaEncoder {
     spec: EncoderSpec,
     pub products: Products,
     words: Matrix<f16>,
-    /// With the first token type added to every row.
+    /// For each position in turn, its sum with each of [`MAX_TOKEN_TYPES`] token types.
     positions: Matrix<f16>,
     norm: Norm<Matrix<f32>>,
     layers: Vec<CudaLayer>,
@@ -44,9 +46,13 @@ impl CudaEncoder {
         EncoderWeights { embeddings, layers }: &EncoderWeights<Tensor>,
     ) -> Result<Self> {
         let hidden = spec.hidden;
-        let token_type = embeddings.token_types.row(0).iter().cycle();
-        let positions: Vec<_> =
-            embeddings.positions.values.iter().zip(token_type).map(|(a, b)| a + b).collect();
+        let types = &embeddings.token_types.values;
+        let types = &types[..types.len().min(MAX_TOKEN_TYPES * hidden)];
+        let rows = embeddings.positions.values.chunks_exact(hidden).flat_map(|position| {
+            let types = types.chunks_exact(hidden).cycle().take(MAX_TOKEN_TYPES);
+            types.flat_map(move |own| position.iter().zip(own).map(|(a, b)| a + b))
+        });
+        let positions: Vec<_> = rows.collect();
         Ok(Self {
             gpu: Rc::clone(gpu),
             spec,

@@ -2,12 +2,12 @@
 
 use super::launch::encoder::QUERIES;
 use super::memory::View;
-use crate::backend::Sentence;
+use crate::backend::{MAX_TOKEN_TYPES, Sentence};
 
 /// The lists on the GPU.
 #[derive(Clone, Copy)]
 pub(crate) struct Tables<'a> {
-    /// A (word, position) for each token.
+    /// A (word, row of the table of positions) for each token.
     pub tokens: View<'a, u32>,
     /// A (first row, length, first query) for each [`QUERIES`] tokens of a sentence.
     pub spans: View<'a, u32>,
@@ -46,9 +46,11 @@ impl TableLayout {
     /// The lists for `sentences`, end to end. Spare rows are zeros, which are harmless in all three.
     pub fn write(self, sentences: &[Sentence]) -> Vec<u32> {
         let [mut tokens, mut spans, mut pooled] = self.ends().map(Vec::with_capacity);
-        for Sentence { ids, pooled: positions } in sentences {
+        for sentence @ Sentence { ids, pooled: positions, .. } in sentences {
             let (start, length) = (tokens.len() as u32 / 2, ids.len() as u32);
-            tokens.extend(ids.iter().zip(0..).flat_map(|(&word, position)| [word, position]));
+            let rows =
+                sentence.token_types().enumerate().map(|(at, own)| at * MAX_TOKEN_TYPES + own);
+            tokens.extend(ids.iter().zip(rows).flat_map(|(&word, row)| [word, row as u32]));
             spans.extend((0..length).step_by(QUERIES).flat_map(|first| [start, length, first]));
             pooled.extend(positions.iter().map(|&position| start + position as u32));
         }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use clap::ValueEnum;
 use relata::Cancel;
 use relata::extract::{ExtractOptions, Extractor, TypeRule};
-use relata::formats::{FactFormat, read_names};
+use relata::formats::FactFormat;
 use relata::text::Finding;
 
 use crate::outcome::{BadRows, Outcome};
@@ -42,8 +42,11 @@ enum FormatName {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (engine, cancel) = (arguments.engine.open()?, Cancel::new());
-    let names = arguments.text.entities.as_deref().map(read_names).transpose()?;
-    let finder = arguments.text.finder(&names.unwrap_or_default(), arguments.engine.device)?;
+    let finder = &arguments.text.finder;
+    let finder = finder.open(&finder.names()?, arguments.engine.device)?;
+    if !engine.finds_entities() {
+        arguments.text.require(finder.as_ref())?;
+    }
     let mut options = ExtractOptions::default();
     (options.merge, options.unsplit) = (arguments.merge, arguments.text.unsplit);
     options.types.clone_from(&arguments.types);

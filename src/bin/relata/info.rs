@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use relata::index::{self, Index, Settings};
-use relata::model::{self, Manifest};
-use relata::{Aggregator, Device, Engine, Fusion, Placement, Pooling};
+use relata::model::{self, JointManifest, Manifest, Training};
+use relata::{Aggregator, Device, EncoderSpec, Engine, Fusion, Placement, Pooling};
 
 use crate::outcome::Outcome;
 
@@ -36,6 +36,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let (Placement { device, reason }, labels) = (engine.placement(), engine.labels()?);
         if let Ok(model) = engine.model() {
             facts.extend(describe_model(model.manifest()));
+        }
+        if let Ok(model) = engine.joint_model() {
+            facts.extend(describe_joint(model.manifest()));
         }
         if let Ok(index) = engine.index() {
             facts.extend(describe_index(index)?);
@@ -82,26 +85,44 @@ fn describe_model(manifest: &Manifest) -> Facts {
     };
     let mut facts = vec![
         ("engine".into(), format!("model, format {}", model::FORMAT_VERSION)),
-        (
-            "encoder".into(),
-            format!(
-                "BERT, {} layers of {}, window of {window} tokens",
-                encoder.layers, encoder.hidden
-            ),
-        ),
+        describe_encoder(encoder, *window),
         ("pooling".into(), pooling.into()),
         ("fusion".into(), fusion),
         ("scores".into(), name_of(manifest.classifier)),
     ];
-    if let Some(run) = &manifest.training {
-        let auc =
-            run.validation_auc.map_or(String::new(), |auc| format!(", validation AUC {auc:.1}"));
-        facts.push((
-            "training".into(),
-            format!("{} examples, epoch {} of {}{auc}", run.examples, run.best_epoch, run.epochs),
-        ));
-    }
+    facts.extend(manifest.training.as_ref().map(describe_training));
     facts
+}
+
+fn describe_joint(manifest: &JointManifest) -> Facts {
+    let reach =
+        if manifest.across_sentences { "within and across sentences" } else { "within a sentence" };
+    let entities =
+        if manifest.coreference { "mentions that it links" } else { "mentions with the same text" };
+    let mut facts = vec![
+        ("engine".into(), format!("joint model, format {}", model::JOINT_FORMAT_VERSION)),
+        describe_encoder(&manifest.encoder, manifest.window),
+        ("types".into(), manifest.types.join(", ")),
+        ("entities".into(), entities.into()),
+        ("facts".into(), reach.into()),
+    ];
+    facts.extend(manifest.training.as_ref().map(describe_training));
+    facts
+}
+
+fn describe_encoder(
+    EncoderSpec { layers, hidden, .. }: &EncoderSpec,
+    window: usize,
+) -> (String, String) {
+    ("encoder".into(), format!("{layers} layers of {hidden}, window of {window} tokens"))
+}
+
+fn describe_training(run: &Training) -> (String, String) {
+    let auc = run.validation_auc.map_or(String::new(), |auc| format!(", validation AUC {auc:.1}"));
+    (
+        "training".into(),
+        format!("{} examples, epoch {} of {}{auc}", run.examples, run.best_epoch, run.epochs),
+    )
 }
 
 /// A setting as `train` takes it.

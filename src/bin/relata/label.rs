@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use relata::extract::{LabelOptions, Labelled, label, link_names};
-use relata::formats::{read_names, read_triples, write_row_json};
+use relata::formats::{read_triples, write_row_json};
 use relata::{Cancel, Device, Error};
 use tempfile::TempPath;
 
@@ -48,10 +48,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         );
     }
     let mut triples = read_triples(&arguments.kb)?;
-    let listed = arguments.text.entities.as_deref().map(read_names).transpose()?;
-    let finder = arguments
-        .text
-        .finder(&link_names(&mut triples, listed.unwrap_or_default()), arguments.device)?;
+    let names = link_names(&mut triples, arguments.text.finder.names()?);
+    let finder = arguments.text.finder.open(&names, arguments.device)?;
+    arguments.text.require(finder.as_ref())?;
     let mut options = LabelOptions::default();
     (options.negatives, options.test_share) = (arguments.negatives, arguments.test_share);
     (options.seed, options.unsplit) = (arguments.seed, arguments.text.unsplit);

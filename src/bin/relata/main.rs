@@ -3,7 +3,9 @@
 
 mod engine;
 mod eval;
+mod eval_facts;
 mod extract;
+mod finder;
 mod hub;
 mod index;
 mod info;
@@ -38,7 +40,7 @@ struct Arguments {
 enum Command {
     /// Create an index, or add to or change one
     Index(index::Arguments),
-    /// Fine-tune a BERT encoder into a model
+    /// Fine-tune an encoder into a model
     Train(train::Arguments),
     /// Print one JSON line for each row, or for each bag
     Predict(scoring::Arguments),

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use relata::extract::{EntityFinder, NameList};
-use relata::formats::{DocumentLayout, NamedEntity, read_documents};
-use relata::model::Recognizer;
+use relata::ErrorKind;
+use relata::extract::EntityFinder;
+use relata::formats::{DocumentLayout, read_documents};
 use relata::text::{Document, Notice};
-use relata::{Device, ErrorKind};
 
-use crate::hub;
+use crate::finder;
 use crate::outcome::{BadRows, Outcome, note};
 
 #[derive(clap::Args)]
@@ -23,15 +22,8 @@ pub struct Arguments {
     /// Take each document as one sentence
     #[arg(long)]
     pub unsplit: bool,
-    /// The entities to look for: a name a line (.txt), or CSV with name, id, type and aliases
-    #[arg(long, value_name = "FILE")]
-    pub entities: Option<PathBuf>,
-    /// Match names in any letter case
-    #[arg(long)]
-    ignore_case: bool,
-    /// Find entities with a BERT token classifier: a folder, or a name on Hugging Face
-    #[arg(long, value_name = "NAME_OR_DIR", conflicts_with = "entities")]
-    ner: Option<String>,
+    #[command(flatten)]
+    pub finder: finder::Arguments,
 }
 
 impl Arguments {
@@ -47,18 +39,14 @@ impl Arguments {
         })
     }
 
-    /// The recogniser if one was asked for, and otherwise `names`.
-    pub fn finder(&self, names: &[NamedEntity], device: Device) -> Outcome<Option<EntityFinder>> {
-        if let Some(name) = &self.ner {
-            let recognizer = Recognizer::open(hub::encoder_folder(name)?, device)?;
-            Ok(Some(EntityFinder::Recognizer(Box::new(recognizer))))
-        } else if !names.is_empty() {
-            Ok(Some(EntityFinder::Names(NameList::new(names, self.ignore_case)?)))
-        } else if self.text.iter().all(|path| self.layout(path) == DocumentLayout::Json) {
-            Ok(None)
-        } else {
-            Err("plain text needs a way to find its entities: --entities FILE, or --ner dslim/bert-base-NER".into())
+    /// For an engine that does not find entities itself: plain text brings none.
+    pub fn require(&self, finder: Option<&EntityFinder>) -> Outcome {
+        if finder.is_some()
+            || self.text.iter().all(|path| self.layout(path) == DocumentLayout::Json)
+        {
+            return Ok(());
         }
+        Err("plain text needs a way to find its entities: --entities FILE, or --ner dslim/bert-base-NER".into())
     }
 }
 

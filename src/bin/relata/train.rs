@@ -1,11 +1,13 @@
 //! `relata train`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use relata::train::{MarkerStyle, Progress, TrainOptions, train};
+use relata::formats::read_texts;
+use relata::model::Training;
+use relata::train::{MarkerStyle, Progress, TrainOptions, read_parts, train, train_joint};
 use relata::{Aggregator, Cancel, Classifier, Device, Fusion, Pooling};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -19,7 +21,7 @@ pub struct Arguments {
     /// Corpus files, plain or gzipped, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
-    /// A pretrained BERT: a folder, or a name on Hugging Face
+    /// A pretrained encoder: a folder, or a name on Hugging Face
     #[arg(long, value_name = "NAME_OR_DIR", required_unless_present = "from")]
     encoder: Option<String>,
     /// A model to train further, on new data or new labels
@@ -33,13 +35,16 @@ pub struct Arguments {
     /// The model folder to write
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Learn entities and relations together, from whole annotated texts
+    #[arg(long, conflicts_with_all = ["bags", "pooling", "markers", "classifier"])]
+    joint: bool,
     /// Learn from all rows about one entity pair together
     #[arg(long)]
     bags: bool,
     /// Leave out rows that cannot be used, and count them [default: a bad row stops the run]
     #[arg(long)]
     skip_bad_rows: bool,
-    /// Passes over the data [default: 3, or up to 20 for little data]
+    /// Passes over the data [default: 3, or up to 20 for little data; with --joint, up to 30]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
     /// The same seed gives the same model
@@ -54,13 +59,13 @@ pub struct Arguments {
     /// The encoder's peak learning rate [default: by the encoder's size]
     #[arg(long)]
     rate: Option<f32>,
-    /// Bags in a step
-    #[arg(long, value_name = "N", default_value_t = TrainOptions::default().batch)]
-    batch: usize,
+    /// Bags in a step [default: 16], or with --joint windows [default: by their length]
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
     /// The share of activations dropped
     #[arg(long, value_name = "SHARE", default_value_t = TrainOptions::default().dropout)]
     dropout: f32,
-    /// The most tokens of a sentence [default: 128]
+    /// The most tokens of a sentence [default: 128], or with --joint of a window [default: 512]
     #[arg(long, value_name = "N")]
     window: Option<usize>,
     /// Which hidden states make a sentence's vector
@@ -97,7 +102,8 @@ impl Arguments {
         options.train_encoder = self.train_encoder;
         options.epochs = self.epochs;
         options.rate = self.rate;
-        options.batch = self.batch;
+        options.batch = self.batch.unwrap_or(options.batch);
+        options.windows_per_step = self.batch;
         options.dropout = self.dropout;
         options.validation = self.validation;
         options.seed = self.seed;
@@ -115,7 +121,31 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let data = training_data::read(&arguments.data, arguments.bags, arguments.skip_bad_rows)?;
+    let (paths, skip_bad) = (&arguments.data, arguments.skip_bad_rows);
+    let (out, options) = (&arguments.out, &arguments.options());
+    if arguments.joint || arguments.from.as_deref().is_some_and(relata::model::is_joint) {
+        let data = training_data::read(paths, |path| read_texts(path), skip_bad)?;
+        watch(&arguments, |start, cancel, show| {
+            Ok(train_joint(start, data, out, options, cancel, show)?.training)
+        })
+    } else {
+        let open = |path: &PathBuf| read_parts(std::slice::from_ref(path), arguments.bags);
+        let data = training_data::read(paths, open, skip_bad)?;
+        watch(&arguments, |start, cancel, show| {
+            Ok(train(start, data, out, options, cancel, show)?.training)
+        })
+    }
+}
+
+/// Runs `train` from its starting folder, and shows how it goes.
+fn watch(
+    arguments: &Arguments,
+    train: impl FnOnce(
+        &Path,
+        &Cancel,
+        &mut (dyn FnMut(Progress) + Send),
+    ) -> relata::Result<Option<Training>>,
+) -> Outcome {
     let start = match &arguments.encoder {
         Some(name) => hub::encoder_folder(name)?,
         None => arguments.from.clone().unwrap_or_default(),
@@ -124,7 +154,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {msg}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
     let (began, mut seen) = (Instant::now(), 0);
-    let show = |progress| match progress {
+    let mut show = |progress| match progress {
         Progress::Resumed { taken } => note!("resuming after step {taken}"),
         Progress::Skipped { examples } => {
             note!("relata: rows skipped because their entities do not fit the window: {examples}");
@@ -150,11 +180,10 @@ pub fn run(arguments: Arguments) -> Outcome {
         _ => {}
     };
     let cancel = cancel_on_signal()?;
-    let manifest = train(&start, data, &arguments.out, &arguments.options(), &cancel, show);
+    let record = train(&start, &cancel, &mut show);
     bar.finish_and_clear();
 
-    let (run, seconds) =
-        (manifest?.training.ok_or("no record of the run")?, began.elapsed().as_secs_f64());
+    let (run, seconds) = (record?.ok_or("no record of the run")?, began.elapsed().as_secs_f64());
     note!(
         "wrote {}: epoch {} of {}, in {seconds:.0} s at {:.1} sentences/s",
         arguments.out.display(),

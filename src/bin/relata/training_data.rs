@@ -4,19 +4,17 @@ use std::iter;
 use std::path::PathBuf;
 
 use relata::formats::ends_reading;
-use relata::train::{Part, read_parts};
 use relata::{Error, ErrorKind, Result};
 
 use crate::outcome::{BadRows, note};
 
 /// Names the bad rows. Unless they are to be skipped, an error then follows the last good row. A
 /// file that cannot be read to its end is always an error.
-pub fn read(
+pub fn read<T, Rows: Iterator<Item = Result<T>> + Send>(
     paths: &[PathBuf],
-    grouped: bool,
+    open: impl Fn(&PathBuf) -> Result<Rows> + Send,
     skip_bad: bool,
-) -> Result<impl Iterator<Item = Result<Part>> + Send> {
-    let open = move |path: &PathBuf| read_parts(std::slice::from_ref(path), grouped);
+) -> Result<impl Iterator<Item = Result<T>> + Send> {
     let (mut rows, mut later) = (open(&paths[0])?, paths[1..].iter());
     let (mut bad, mut good) = (BadRows::default(), 0_usize);
     Ok(iter::from_fn(move || {
@@ -27,7 +25,7 @@ pub fn read(
                     good += 1;
                     return Some(row);
                 }
-                None => match later.next().map(open) {
+                None => match later.next().map(&open) {
                     Some(Ok(next)) => rows = next,
                     Some(Err(error)) => return Some(Err(error)),
                     None => break,

@@ -77,7 +77,8 @@ impl Corpus {
                     }
                     sentences => sentences?,
                 };
-                for (Sentence { ids, pooled }, instance) in sentences.iter().zip(&example.instances)
+                for (Sentence { ids, pooled, .. }, instance) in
+                    sentences.iter().zip(&example.instances)
                 {
                     let signature = signatures.insert_full(Signature::of(instance)).0 as u32;
                     records.extend(example.labels.iter().map(|name| Record {
@@ -115,7 +116,7 @@ impl Corpus {
         (self.file.read_exact_at(bytemuck::cast_slice_mut(&mut ids), record.offset))
             .map_err(|cause| error!(Io, "cannot read the tokenised data back: {cause}"))?;
         let pooled = record.pooled[..self.pooled_states].iter().map(|&at| at.into()).collect();
-        Ok(Sentence { ids, pooled })
+        Ok(Sentence::new(ids, pooled))
     }
 
     /// `names` has the model's name for each of [`labels`](Self::labels).

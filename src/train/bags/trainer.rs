@@ -105,7 +105,7 @@ impl Trainer<'_> {
             return Err(error);
         }
         record(&mut trained.manifest, training, thresholds, coverage);
-        destination.write(&trained)?;
+        destination.write(trained.files()?)?;
         resume.discard()?;
         Ok(trained.manifest)
     }
@@ -139,12 +139,11 @@ impl Trainer<'_> {
         };
         let thresholds = validated.and_then(|validated| validated.thresholds);
         record(&mut model.manifest, training, thresholds, coverage);
-        destination.write(&model)?;
+        destination.write(model.files()?)?;
         Ok(model.manifest)
     }
 }
 
-/// A relation that the data does not cover keeps the thresholds that it had, or its lack of them.
 fn record(
     manifest: &mut Manifest,
     training: Training,
@@ -152,11 +151,6 @@ fn record(
     coverage: &Coverage,
 ) {
     manifest.training = Some(training);
-    let earlier = manifest.thresholds.take().filter(|_| !coverage.missing.is_empty());
-    if fitted.is_some() || earlier.is_some() {
-        let missing = coverage.missing.iter().map(|&label| &manifest.labels[label]);
-        let mut thresholds = fitted.unwrap_or_else(Thresholds::unfitted);
-        thresholds.keep(&earlier.unwrap_or_else(Thresholds::unfitted), missing);
-        manifest.thresholds = Some(thresholds);
-    }
+    let missing = Vec::from_iter(coverage.missing.iter().map(|&label| &manifest.labels[label]));
+    manifest.thresholds = Thresholds::refitted(manifest.thresholds.take(), fitted, &missing);
 }

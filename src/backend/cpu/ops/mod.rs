@@ -4,9 +4,8 @@
 mod adamw;
 
 use rayon::prelude::*;
-use rten_simd::SimdUnaryOp;
 
-use super::elementwise::{self, BLOCK, GeluSlope, add_scaled};
+use super::elementwise::{self, BLOCK, add_scaled, scatter};
 use super::matmul::{add_product, biased_product, product, view};
 use super::{attention, norm};
 use crate::backend::{
@@ -181,11 +180,7 @@ impl Ops for CpuOps {
         let mut inner = self.zeros_like(x)?;
         self.linear_backward(layer, x, gradient, &mut inner)?;
         if let Some(input) = gelu_input {
-            in_blocks(&mut inner, input, |inner, input| {
-                let mut slopes = input.to_vec();
-                GeluSlope.map_mut(&mut slopes);
-                inner.iter_mut().zip(slopes).for_each(|(inner, slope)| *inner *= slope);
-            });
+            elementwise::gelu_backward(&mut inner.values, &input.values);
         }
         Ok(inner)
     }
@@ -254,11 +249,4 @@ fn in_blocks(target: &mut Tensor, source: &Tensor, work: impl Fn(&mut [f32], &[f
 
 fn add(sum: &mut Tensor, term: &Tensor) {
     in_blocks(sum, term, |sum, term| add_scaled(sum, term, 1.0));
-}
-
-fn scatter(table: &mut Tensor, rows: &[usize], scales: &[f32], parts: &Tensor) {
-    let (width, scales) = (table.columns, scales.iter().cycle());
-    for ((row, &scale), part) in rows.iter().zip(scales).zip(parts.values.chunks_exact(width)) {
-        add_scaled(&mut table.values[row * width..][..width], part, scale);
-    }
 }

@@ -1,9 +1,7 @@
 //! How much of what a model knows its new data speaks of.
 
 use crate::train::bags::dataset::Dataset;
-
-/// Data covers a relation from this many bags.
-const MIN_BAGS: usize = 5;
+use crate::train::options::MIN_COVERING;
 
 pub(in crate::train::bags) struct Coverage {
     /// The model's labels before this run. New labels are numbered after them.
@@ -26,8 +24,10 @@ impl Coverage {
         let items = dataset.training.iter().chain(&dataset.validation);
         items.flat_map(|item| dataset.labels(item)).for_each(|label| counts[label] += 1);
         let mut coverage = Self { old_labels, negative, missing: Vec::new(), counts };
-        coverage.missing =
-            coverage.old_relations().filter(|&label| coverage.counts[label] < MIN_BAGS).collect();
+        coverage.missing = coverage
+            .old_relations()
+            .filter(|&label| coverage.counts[label] < MIN_COVERING)
+            .collect();
         coverage
     }
 

@@ -44,7 +44,7 @@ impl Draft {
             Pooling::Entities => vec![starts[1], starts[3]],
             Pooling::Cls => vec![0],
         };
-        Sentence { ids, pooled }
+        Sentence::new(ids, pooled)
     }
 
     /// Only the tokens nearest to the entities, since a search encodes thousands of drafts.

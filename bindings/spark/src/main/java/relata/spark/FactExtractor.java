@@ -24,6 +24,7 @@ import relata.TypeRule;
 /**
  * Adds to each document the facts that it states, in the column "facts", and an error column. Its
  * entities come from {@link #entitiesCol}, or else {@link #namesTable} or {@link #recognizerPath}.
+ * A joint model needs none of them.
  */
 public final class FactExtractor extends EngineTransformer<FactExtractor> {
   private static final long serialVersionUID = 1;
@@ -146,9 +147,6 @@ public final class FactExtractor extends EngineTransformer<FactExtractor> {
   public StructType transformSchema(StructType schema) {
     checkEngineParams();
     checkNotBoth(namesTable, recognizerPath);
-    if (!isSet(entitiesCol) && !isSet(namesTable) && !isSet(recognizerPath)) {
-      throw new IllegalArgumentException("set entitiesCol, namesTable or recognizerPath");
-    }
     inputColumns(schema);
     StructType withFacts = Columns.append(schema, "outputCol", getOutputCol(), FactRows.FACTS);
     return Columns.append(withFacts, "errorCol", getErrorCol(), DataTypes.StringType);

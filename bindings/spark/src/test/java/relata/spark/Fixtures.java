@@ -21,6 +21,7 @@ import org.apache.spark.sql.SparkSession;
 final class Fixtures {
   static final ObjectMapper JSON = new ObjectMapper();
   static final String MODEL = ROOT.resolve("tests/fixtures/pytorch/entities").toString();
+  static final String JOINT = ROOT.resolve("tests/fixtures/model-v2").toString();
   static final String RECOGNIZER = ROOT.resolve("tests/bindings/recognizer").toString();
   static final String NAMES = ROOT.resolve("examples/sample/names.csv").toString();
   static final String TRAIN = ROOT.resolve("examples/sample/train.jsonl").toString();

@@ -93,7 +93,6 @@ class ParamsTest extends LocalSpark {
   void wrongParamsAreNamed() {
     assertRefuses(new BagScorer(), "text string", "set enginePath");
     var extractor = new FactExtractor().setEnginePath(MODEL);
-    assertRefuses(extractor, "text string", "set entitiesCol, namesTable or recognizerPath");
     extractor.setNamesTable("a").setRecognizerPath("b");
     assertRefuses(extractor, "text string", "only one of namesTable and recognizerPath");
     extractor.setThreshold(0.5).setMinPrecision(0.9);

@@ -1,0 +1,69 @@
+//! A model with any head, as an engine and a cascade see it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::options::OpenOptions;
+use super::shared_joint::SharedJoint;
+use super::shared_model::SharedModel;
+use crate::backend::Placement;
+use crate::error::{Result, ensure};
+use crate::metrics::Thresholds;
+use crate::model::is_joint;
+use crate::runtime::Cancel;
+use crate::text::{Instance, Labels, Prediction, Schema};
+
+pub(super) enum AnyModel {
+    Hfmre(SharedModel),
+    Joint(SharedJoint),
+}
+
+impl AnyModel {
+    pub fn open(folder: &Path, options: &OpenOptions) -> Result<Self> {
+        ensure!(options.max_calls > 0, InvalidArgument, "the queue must have room for one call");
+        match is_joint(folder) {
+            true => SharedJoint::open(folder, options).map(Self::Joint),
+            false => SharedModel::open(folder, options).map(Self::Hfmre),
+        }
+    }
+
+    pub fn score(
+        &self,
+        bags: &[impl AsRef<[Instance]>],
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let bags = Vec::from_iter(bags.iter().map(AsRef::as_ref));
+        match self {
+            Self::Hfmre(shared) => shared.score(&bags, cancel),
+            Self::Joint(shared) => shared.score(&bags, cancel),
+        }
+    }
+
+    pub fn labels(&self) -> &Arc<Labels> {
+        match self {
+            Self::Hfmre(shared) => shared.model.labels(),
+            Self::Joint(shared) => shared.model.labels(),
+        }
+    }
+
+    pub fn schema(&self) -> &Schema {
+        match self {
+            Self::Hfmre(shared) => &shared.model.manifest().schema,
+            Self::Joint(shared) => &shared.model.manifest().schema,
+        }
+    }
+
+    pub fn thresholds(&self) -> Option<&Thresholds> {
+        match self {
+            Self::Hfmre(shared) => shared.model.manifest().thresholds.as_ref(),
+            Self::Joint(shared) => shared.model.manifest().thresholds.as_ref(),
+        }
+    }
+
+    pub fn placement(&self) -> &Placement {
+        match self {
+            Self::Hfmre(shared) => shared.model.placement(),
+            Self::Joint(shared) => shared.model.placement(),
+        }
+    }
+}

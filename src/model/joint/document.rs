@@ -1,0 +1,278 @@
+//! A whole text through overlapping windows: its mentions, its entities and their relations.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::model::{Answer, Ask, JointModel, LEAST_LOGIT, Pairs, Question, score_of};
+use super::words::Words;
+use crate::error::Result;
+use crate::heads::joint::{Mention, SAME_ENTITY, soft_maximum};
+use crate::runtime::{Cancel, on_pool};
+use crate::text::{EntityMention, MAX_MENTION_BYTES, Span, default_id};
+
+/// Windows whose answers are in memory at one time.
+const WINDOWS_TOGETHER: usize = 256;
+
+/// A relation that scores less is not kept.
+const LEAST_SCORE: f32 = 0.01;
+
+/// The most pairs of mentions that are kept as one relation's evidence.
+const MAX_EVIDENCE: usize = 10;
+
+/// The most given mentions that are read in one window, and the most entities on the same words.
+const MAX_WINDOW_MENTIONS: usize = 1024;
+const MAX_BEARERS: usize = 32;
+
+/// A text to read.
+pub(crate) struct Text<'a> {
+    pub text: &'a str,
+    /// In bytes. The last is the text's length.
+    pub sentence_ends: Vec<usize>,
+    /// In text order, each with an id. `None` leaves them to the model.
+    pub mentions: Option<Vec<EntityMention>>,
+}
+
+/// What a text says.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// Each with its entity's id. Given mentions keep their positions.
+    pub mentions: Vec<EntityMention>,
+    pub relations: Vec<Relation>,
+    /// Whether some of the given mentions were too crowded to be read.
+    pub is_crowded: bool,
+}
+
+/// A relation between two entities.
+pub(crate) struct Relation {
+    pub label: usize,
+    pub score: f32,
+    /// A head and a tail among the mentions, and what the two score alone. The strongest is first.
+    pub evidence: Vec<([usize; 2], f32)>,
+}
+
+impl JointModel {
+    /// Finds the entities of each text, unless it brings them, and `with_relations` those too.
+    pub(crate) fn read(
+        &self,
+        texts: Vec<Text>,
+        with_relations: bool,
+        ask: impl Ask,
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Reading>>> {
+        let start = |text| Reader::new(self, text);
+        let mut readers: Vec<_> = on_pool(|| Ok(texts.into_par_iter().map(start).collect()))?;
+        let windows = readers.iter().enumerate().flat_map(|(at, reader)| {
+            let windows = reader.as_ref().map(|reader| reader.words.windows(&self.manifest));
+            windows.unwrap_or_default().into_iter().map(move |window| (at, window))
+        });
+        let pairs = if with_relations { Pairs::Nearby } else { Pairs::None };
+        for windows in windows.collect::<Vec<_>>().chunks(WINDOWS_TOGETHER) {
+            cancel.check()?;
+            let asked: Vec<_> = (windows.iter())
+                .filter_map(|(at, window)| {
+                    Some((*at, window, readers[*at].as_mut().ok()?.question(window, pairs)?))
+                })
+                .collect();
+            let answers = ask(&Vec::from_iter(asked.iter().map(|(_, _, (question, _))| question)))?;
+            for ((at, window, (_, given)), answer) in asked.into_iter().zip(answers) {
+                match (answer, &mut readers[at]) {
+                    (Ok(answer), Ok(reader)) => reader.add(window, given, &answer),
+                    (Err(error), reader) => *reader = Err(error),
+                    (Ok(_), Err(_)) => {}
+                }
+            }
+        }
+        Ok(readers.into_iter().map(|reader| reader.map(Reader::finish)).collect())
+    }
+}
+
+/// For each mention of a window, the text's mentions that it stands for.
+type Bearers = Vec<Vec<usize>>;
+
+/// One text, a window at a time.
+struct Reader<'a> {
+    model: &'a JointModel,
+    text: &'a str,
+    words: Words,
+    is_given: bool,
+    is_crowded: bool,
+    mentions: Vec<EntityMention>,
+    /// Each mention's entity, as the position of that entity's first mention.
+    entities: Vec<usize>,
+    /// The entity of each given id, or of each text that a found mention had.
+    by_name: HashMap<Arc<str>, usize>,
+    /// The found mentions by where they start. None overlaps another.
+    by_start: BTreeMap<usize, usize>,
+    relations: IndexMap<([usize; 2], usize), Relation>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(
+        model: &'a JointModel,
+        Text { text, sentence_ends, mentions }: Text<'a>,
+    ) -> Result<Self> {
+        let (is_given, mentions) = (mentions.is_some(), mentions.unwrap_or_default());
+        let mut by_name = HashMap::new();
+        let entity = |(at, mention): (usize, &EntityMention)| {
+            *by_name.entry(mention.id.clone().unwrap_or_default()).or_insert(at)
+        };
+        Ok(Self {
+            words: Words::new(&model.vocabulary, text, &sentence_ends)?,
+            entities: mentions.iter().enumerate().map(entity).collect(),
+            is_crowded: false,
+            by_start: BTreeMap::new(),
+            relations: IndexMap::new(),
+            model,
+            text,
+            is_given,
+            mentions,
+            by_name,
+        })
+    }
+
+    /// `None` if the window has no two mentions to ask about.
+    fn question(&mut self, window: &Range<usize>, pairs: Pairs) -> Option<(Question, Bearers)> {
+        let (mentions, bearers) = self.is_given.then(|| self.given_in(window)).unzip();
+        if mentions.as_ref().is_some_and(|mentions| mentions.len() < 2) {
+            return None;
+        }
+        let tokens = self.words.tokens(std::slice::from_ref(window), self.model.manifest.frame);
+        let words = self.words.words[window.clone()].to_vec();
+        Some((Question { tokens, words, mentions, pairs }, bearers.unwrap_or_default()))
+    }
+
+    /// The given mentions that start in `window`. Those on the same words, of one type, are read once.
+    fn given_in(&mut self, window: &Range<usize>) -> (Vec<Mention>, Bearers) {
+        let before = |word: usize| {
+            self.mentions.partition_point(|mention| self.words.covering(mention.span).start < word)
+        };
+        let mut distinct = BTreeMap::<_, Vec<usize>>::new();
+        for at in before(window.start)..before(window.end) {
+            let EntityMention { span, kind, .. } = &self.mentions[at];
+            let (own, kind) = (self.words.covering(*span), self.model.type_named(kind.as_deref()));
+            let key = (own.start - window.start, own.end.min(window.end) - window.start, kind);
+            let has_place = distinct.len() < MAX_WINDOW_MENTIONS;
+            match distinct.get(&key).map_or(has_place, |bearers| bearers.len() < MAX_BEARERS) {
+                true => distinct.entry(key).or_default().push(at),
+                false => self.is_crowded = true,
+            }
+        }
+        let mention =
+            |((start, end, kind), bearers)| (Mention { words: start..end, kind }, bearers);
+        distinct.into_iter().map(mention).unzip()
+    }
+
+    fn add(&mut self, window: &Range<usize>, given: Bearers, answer: &Answer) {
+        let bearers = if self.is_given { given } else { self.add_mentions(window, answer) };
+        let mut bags = IndexMap::<([usize; 2], usize), Vec<_>>::new();
+        for &([head, tail], label, logit) in &answer.logits {
+            let confidence = answer.mentions[head].1 * answer.mentions[tail].1;
+            let pairs =
+                bearers[head].iter().flat_map(|&a| bearers[tail].iter().map(move |&b| [a, b]));
+            for pair in pairs.filter(|_| label != SAME_ENTITY) {
+                let [head, tail] = pair.map(|mention| self.entities[mention]);
+                if head != tail {
+                    bags.entry(([head, tail], label)).or_default().push((pair, logit, confidence));
+                }
+            }
+        }
+        for (key, bag) in bags {
+            // A fact is no likelier than its two mentions are.
+            let alone = bag.iter().map(|&(pair, logit, sure)| (pair, sure * score_of(logit)));
+            let strongest =
+                bag.iter().max_by(|a, b| (a.2 * score_of(a.1)).total_cmp(&(b.2 * score_of(b.1))));
+            let together = score_of(soft_maximum(bag.iter().map(|&(_, logit, _)| logit)));
+            let score = together * strongest.expect("a bag has a pair").2;
+            if score >= LEAST_SCORE {
+                let empty = || Relation { label: key.1, score, evidence: Vec::new() };
+                self.relations.entry(key).or_insert_with(empty).strengthen(score, alone);
+            }
+        }
+    }
+
+    /// Takes in the mentions that the tagger found in `window`, and gives each its entity.
+    fn add_mentions(&mut self, window: &Range<usize>, answer: &Answer) -> Bearers {
+        let links = answer.logits.iter().filter(|&&(_, column, _)| column == SAME_ENTITY);
+        let links: HashMap<_, _> = links.map(|&(pair, _, logit)| (pair, logit)).collect();
+        let link = |pair| links.get(&pair).copied().unwrap_or(LEAST_LOGIT);
+        let mut bearers: Bearers = Vec::new();
+        for (number, (Mention { words, kind }, _)) in answer.mentions.iter().enumerate() {
+            let own = window.start + words.start..window.start + words.end;
+            let span = self.words.span(&own);
+            // Where a window ends inside a sentence, the next one sees the whole name.
+            let is_cut = [(own.start, window.start), (own.end, window.end)]
+                .into_iter()
+                .any(|(edge, limit)| edge == limit && !self.words.is_boundary(edge));
+            if is_cut || span.range().len() > MAX_MENTION_BYTES {
+                bearers.push(Vec::new());
+                continue;
+            }
+            let antecedent = || {
+                let earlier =
+                    bearers.iter().enumerate().filter(|_| self.model.manifest.coreference);
+                let linked = earlier.filter_map(|(other, bearers)| {
+                    Some((link([number, other]) + link([other, number]), *bearers.first()?))
+                });
+                linked.filter(|(logit, _)| *logit > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
+            };
+            let mention = match self.overlapping(span) {
+                Some(known) => known,
+                None => self.add_mention(span, *kind, antecedent().map(|(_, mention)| mention)),
+            };
+            bearers.push(vec![mention]);
+        }
+        bearers
+    }
+
+    /// A mention that an earlier window found there.
+    fn overlapping(&self, span: Span) -> Option<usize> {
+        let (_, &last) = self.by_start.range(..span.end).next_back()?;
+        (self.mentions[last].span.end > span.start).then_some(last)
+    }
+
+    /// The same text is the same entity, which carries entities across windows that do not meet.
+    fn add_mention(&mut self, span: Span, kind: Option<usize>, antecedent: Option<usize>) -> usize {
+        let (at, name) = (self.mentions.len(), Arc::from(default_id(&self.text[span.range()])));
+        let linked = antecedent.map_or(at, |mention| self.entities[mention]);
+        self.entities.push(*self.by_name.entry(Arc::clone(&name)).or_insert(linked));
+        let kind =
+            kind.map(|kind| &*self.model.manifest.types[kind]).filter(|name| !name.is_empty());
+        self.mentions.push(EntityMention { span, id: Some(name), kind: kind.map(Arc::from) });
+        self.by_start.insert(span.start, at);
+        at
+    }
+
+    /// An entity that the model found takes its longest name as its id.
+    fn finish(mut self) -> Reading {
+        if !self.is_given {
+            let mut names = Vec::from_iter(self.mentions.iter().map(|mention| mention.id.clone()));
+            let length = |name: &Option<Arc<str>>| name.as_deref().map(str::len);
+            for (mention, &entity) in self.mentions.iter().zip(&self.entities) {
+                if length(&mention.id) > length(&names[entity]) {
+                    names[entity].clone_from(&mention.id);
+                }
+            }
+            for (mention, &entity) in self.mentions.iter_mut().zip(&self.entities) {
+                mention.id.clone_from(&names[entity]);
+            }
+        }
+        let relations = self.relations.into_values().collect();
+        Reading { mentions: self.mentions, relations, is_crowded: self.is_crowded }
+    }
+}
+
+impl Relation {
+    /// Across windows a relation keeps its highest score, so that many weak hints do not add up.
+    fn strengthen(&mut self, score: f32, evidence: impl Iterator<Item = ([usize; 2], f32)>) {
+        self.score = self.score.max(score);
+        self.evidence.extend(evidence);
+        self.evidence.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        self.evidence.dedup_by_key(|(pair, _)| *pair);
+        self.evidence.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.evidence.truncate(MAX_EVIDENCE);
+    }
+}
