@@ -32,11 +32,12 @@ fuzz-%: fuzz/Cargo.lock
 lint: lint-fuzz
 format: format-fuzz
 
-# With the library's own profile and features, so that what `make lint` has checked is not checked
-# again. Nothing is linked, so libFuzzer need not be built.
+# With the library's own profile and folder, so that most dependencies are not checked again. Nothing
+# is linked, so the last two variables skip compiling libFuzzer and SQLite.
 lint-fuzz: nvcc fuzz/Cargo.lock
-	CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_STRIP=debuginfo CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
-	    cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir target --features relata/cli -- -D warnings
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_STRIP=debuginfo \
+	    CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a LIBSQLITE3_SYS_USE_PKG_CONFIG=1 \
+	    cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	rustfmt --check --edition 2024 fuzz/build.rs fuzz/src/*.rs
 	$(CC) $(C_FLAGS) -fsyntax-only fuzz/c/calls.c
 
