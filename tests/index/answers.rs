@@ -52,6 +52,40 @@ fn a_reversed_or_negated_statement_is_not_answered_with_confidence() {
 }
 
 #[test]
+fn examples_in_both_orders_do_not_make_a_fact_hold_both_ways() {
+    let index = taught(&[
+        example("[Ana] founded {Acme}.", "founder_of"),
+        example("{Acme} was founded by [Ana].", "founder_of"),
+        example("[Bo], founder of {Orbis}, spoke.", "founder_of"),
+        example("{Orbis} founder [Bo] spoke.", "founder_of"),
+        example("[Ana] married {Bo}.", "spouse"),
+        example("{Ana} married [Bo].", "spouse"),
+        example("[Ana] visited {Acme}.", "NA"),
+    ]);
+    let score = |marked: &str, label| {
+        let prediction = ask(&index, marked);
+        prediction.scores[prediction.labels.position(label).unwrap()]
+    };
+    let swapped = |marked: &str| -> String {
+        let swap = |letter| "[]{}".find(letter).map_or(letter, |at| b"{}[]"[at].into());
+        marked.chars().map(swap).collect()
+    };
+    for stated in [
+        "[Gus] founded {Globex}.",
+        "[Gus] later founded {Globex}.",
+        "{Globex} was founded by [Gus].",
+        "{Globex} is founded by [Gus].",
+        "[Gus], founder of {Globex}, left.",
+        "{Globex} founder [Gus] left.",
+    ] {
+        assert!(score(stated, "founder_of") > 0.5, "{stated}");
+        assert!(score(&swapped(stated), "founder_of") <= 0.3, "{stated}");
+    }
+    assert!(score("[Gus] married {Hal}.", "spouse") > 0.5);
+    assert!(score("{Gus} married [Hal].", "spouse") > 0.5);
+}
+
+#[test]
 fn one_correction_overrules_a_hundred_thousand_copies() {
     let sentence = "[Acme], based in {Lima}";
     let copy = |number| example(sentence, "based_in").with_id(format!("copy {number}"));

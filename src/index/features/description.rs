@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::denial::is_denied;
 use super::feature::{Feature, MAX_FEATURES};
 use super::hashing::{hash, join};
+use super::phrase::Phrase;
 use super::window::Window;
 use super::{paper, rich};
 use crate::error::{Result, ensure};
@@ -17,11 +18,13 @@ use crate::text::{Instance, canonical_type};
 /// The longest entity mention that an index takes.
 pub const MAX_ENTITY_BYTES: usize = 1024;
 
-/// The two things that turn a statement around while hardly changing its words.
+/// What turns a statement around while hardly changing its words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::index) struct Stance {
     pub tail_first: bool,
     pub denied: bool,
+    /// It tells "founded" from "was founded by".
+    pub phrase: Phrase,
 }
 
 /// Hashes of the head's type and the tail's, where they are known.
@@ -65,7 +68,13 @@ impl Description {
         };
         features.sort_unstable();
         features.dedup();
-        features.truncate(MAX_FEATURES - 1 - rich::MAX_TYPE_FEATURES);
+        let most = MAX_FEATURES - 1 - rich::MAX_TYPE_FEATURES;
+        features.truncate(most);
+        // Examples with the same features share a node, so the features must settle the phrase.
+        let phrase = match set == FeatureSet::Rich && features.len() < most {
+            true => Phrase::new(window.aside_and_link().1),
+            false => Phrase::default(),
+        };
         let bytes: Vec<_> = features.iter().map(|feature| feature.0.to_le_bytes()).collect();
         let seed = u64::from(window.tail_first) * 2 + u64::from(denied);
         let wording = xxh3_64_with_seed(bytes.as_flattened(), seed);
@@ -81,7 +90,7 @@ impl Description {
             fingerprint,
             mass: features.iter().map(|feature| feature.salience()).sum(),
             features: features.as_slice().into(),
-            stance: Stance { tail_first: window.tail_first, denied },
+            stance: Stance { tail_first: window.tail_first, denied, phrase },
             named: window.has_proper_names(),
             truncated: window.truncated,
         }

@@ -7,6 +7,7 @@ mod hashing;
 mod lexicon;
 mod negation;
 mod paper;
+mod phrase;
 mod rich;
 mod window;
 mod words;

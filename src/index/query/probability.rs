@@ -66,7 +66,7 @@ pub(super) fn scores(query: &Description, cases: &[Case], memory: &Memory) -> Ve
 /// The most that a relation can score if its neighbours say the opposite of the query: they have
 /// the entities in the other order, or only one side is a denial.
 fn ceiling(case: &Case, query: &Description) -> f32 {
-    let order = 0.3 + 2.0 * case.same_order;
+    let order = 0.3 + if case.reads_backwards { 0.0 } else { 2.0 * case.same_order };
     // A few denials that were labelled as facts must not make facts of all denials.
     let agreement = match query.stance.denied {
         true => 1.5 * case.same_polarity * case.same_polarity,

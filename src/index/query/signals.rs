@@ -30,6 +30,9 @@ pub(super) struct Case {
     /// from those that are denials if and only if the query is one.
     pub same_order: f32,
     pub same_polarity: f32,
+    /// Whether the neighbour that is worded like the query has its entities in the other order, and
+    /// those in the query's order are worded otherwise: "founded" beside "was founded by".
+    pub reads_backwards: bool,
     /// Whether the query has cues, and none of them came with the label.
     pub lacks_cue: bool,
     /// Whether the entities are proper names that the label's nearest neighbour mostly shares.
@@ -111,6 +114,7 @@ fn case(
     let negative = memory.catalogue.negative();
     let (mut with, mut without) = (Side::default(), Side::default());
     let (mut cast, mut same_order, mut same_polarity, mut labels) = (0.0, 0.0, 0.0, 0.0);
+    let (mut phrase_in_order, mut phrase_reversed) = (0.0_f32, 0.0_f32);
     let (mut shared_names, mut shared_outer_cues) = (None, 0.0_f32);
     for neighbour in neighbours {
         let Neighbour { node, similarity, overlap, .. } = neighbour;
@@ -123,6 +127,8 @@ fn case(
         }
         let in_order = node.stance.tail_first == query.stance.tail_first || Some(label) == negative;
         with.add(neighbour, if in_order { share } else { share * REVERSED });
+        let phrase = if in_order { &mut phrase_in_order } else { &mut phrase_reversed };
+        *phrase = phrase.max(node.stance.phrase.likeness(query.stance.phrase));
         let vote = share * similarity * similarity;
         cast += vote;
         same_order += if in_order { vote } else { 0.0 };
@@ -181,6 +187,7 @@ fn case(
         signals,
         same_order: same_order / cast,
         same_polarity: same_polarity / cast,
+        reads_backwards: phrase_reversed >= (1.5 * phrase_in_order).max(0.5),
         lacks_cue: cues.count > 0 && cues.seen_with_label == 0.0 && outer_cues.best_precision < 0.5,
         familiar_names: query.named && shared_names.is_some_and(|share| share >= 0.5),
     }
