@@ -260,8 +260,8 @@ typedef struct RelataOpenOptions {
   // The most calls running or waiting; 0 means the default of 4096. One more gets
   // `RELATA_STATUS_BUSY`.
   size_t max_calls;
-  // If not 0, a model on the CPU multiplies in 8 bits. It is about twice as fast, and scores
-  // move a little.
+  // If not 0, a model on the CPU multiplies in 8 bits. It is two to four times as fast, and
+  // scores move a little.
   uint64_t int8;
   // If not 0, a model scores a bag by the root of its tree alone, as the HFMRE paper does. By
   // default a relation also scores at least what any one sentence gives it.

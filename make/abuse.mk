@@ -51,7 +51,7 @@ KILLS := 200
 
 # Both at once, and both to their end.
 soak: stage jar
-	$(GO) build -o $(CURDIR)/target/bindings/soak-go ./internal/soak
+	$(GO_CACHE) $(GO) build -o $(CURDIR)/target/bindings/soak-go ./internal/soak
 	$(MAVEN) --quiet test-compile
 	$(MAKE) --jobs=2 --keep-going soak-go soak-java
 

@@ -57,7 +57,7 @@ def joint_scaling() -> None:
     """One document of growing length, and a page that lists names."""
     with gzip.open(redocred_file("test"), "rt", encoding="utf-8") as file:
         documents = json.load(file)
-    texts = [" ".join(sum(document["sents"], [])) for document in documents]
+    texts = [" ".join(map(" ".join, document["sents"])) for document in documents]
     entities = (entity[0] for document in documents for entity in document["vertexSet"])
     names = list(dict.fromkeys(entity["name"] for entity in entities if entity["type"] == "PER"))
     pages = {f"{count} documents as one": "\n\n".join(texts[:count]) for count in (1, 10, 100)}

@@ -27,13 +27,32 @@ def read(path: str) -> list[Passage]:
     for item in json.loads(Path(path).read_text()):
         if "sents" in item:
             starts = [sum(map(len, item["sents"][:n])) for n in range(len(item["sents"]))]
-            mentions = {(starts[m["sent_id"]] + m["pos"][0], starts[m["sent_id"]] + m["pos"][1]): (m["type"], n)
-                        for n, entity in enumerate(item["vertexSet"]) for m in entity}
-            passages.append(Passage(sum(item["sents"], []), [(s, *rest) for s, rest in sorted(mentions.items())],
-                                    {(f["h"], f["t"], f["r"]) for f in item["labels"]}))
+            mentions = {
+                (starts[m["sent_id"]] + m["pos"][0], starts[m["sent_id"]] + m["pos"][1]): (
+                    m["type"],
+                    n,
+                )
+                for n, entity in enumerate(item["vertexSet"])
+                for m in entity
+            }
+            passages.append(
+                Passage(
+                    [word for sentence in item["sents"] for word in sentence],
+                    [(s, *rest) for s, rest in sorted(mentions.items())],
+                    {(f["h"], f["t"], f["r"]) for f in item["labels"]},
+                )
+            )
         else:
-            passages.append(Passage(item["tokens"], [((e["start"], e["end"]), e["type"], n) for n, e in enumerate(item["entities"])],
-                                    {(f["head"], f["tail"], f["type"]) for f in item["relations"]}))
+            passages.append(
+                Passage(
+                    item["tokens"],
+                    [
+                        ((e["start"], e["end"]), e["type"], n)
+                        for n, e in enumerate(item["entities"])
+                    ],
+                    {(f["head"], f["tail"], f["type"]) for f in item["relations"]},
+                )
+            )
     return passages
 
 
@@ -57,10 +76,23 @@ class OnePass(nn.Module):
         nn.init.zeros_(self.shape.weight)
         self.tagger = nn.Linear(hidden, 1 + 2 * len(types))
         self.head, self.tail = nn.Linear(2 * hidden, WIDTH), nn.Linear(2 * hidden, WIDTH)
-        self.head_type, self.tail_type = nn.Embedding(len(types), WIDTH), nn.Embedding(len(types), WIDTH)
+        self.head_type, self.tail_type = (
+            nn.Embedding(len(types), WIDTH),
+            nn.Embedding(len(types), WIDTH),
+        )
         self.distance, self.same_text = nn.Embedding(2 * REACH + 1, WIDTH), nn.Embedding(3, WIDTH)
-        self.head_near, self.tail_near = nn.Embedding(2 * REACH + 1, HEADS), nn.Embedding(2 * REACH + 1, HEADS)
-        for table in (self.head_type, self.tail_type, self.distance, self.same_text, self.head_near, self.tail_near):
+        self.head_near, self.tail_near = (
+            nn.Embedding(2 * REACH + 1, HEADS),
+            nn.Embedding(2 * REACH + 1, HEADS),
+        )
+        for table in (
+            self.head_type,
+            self.tail_type,
+            self.distance,
+            self.same_text,
+            self.head_near,
+            self.tail_near,
+        ):
             nn.init.normal_(table.weight, std=0.1)
         self.between = nn.Parameter(torch.tensor([2.0, 2.0, 0.0, 0.0]))
         self.key, self.value = nn.Linear(hidden, WIDTH), nn.Linear(hidden, WIDTH)
@@ -70,35 +102,77 @@ class OnePass(nn.Module):
     def encode(self, passages: list[Passage]) -> list[Tensor]:
         """Each word's state, which is that of its first piece. Words past the window take the last one's."""
         words = [[w if w.strip() else "-" for w in p.words] for p in passages]
-        batch = self.tokenizer(words, is_split_into_words=True, padding=True, truncation=True, max_length=512, return_tensors="pt")
+        batch = self.tokenizer(
+            words,
+            is_split_into_words=True,
+            padding=True,
+            truncation=True,
+            max_length=512,
+            return_tensors="pt",
+        )
         owners = [batch.word_ids(n) for n in range(len(passages))]
-        shapes = torch.tensor([[0 if w is None else shape(text[w]) for w in own] for text, own in zip(words, owners, strict=True)])
+        shapes = torch.tensor(
+            [
+                [0 if w is None else shape(text[w]) for w in own]
+                for text, own in zip(words, owners, strict=True)
+            ]
+        )
         embedded = self.encoder.get_input_embeddings()(batch["input_ids"]) + self.shape(shapes)
-        states = self.encoder(inputs_embeds=embedded, attention_mask=batch["attention_mask"]).last_hidden_state
-        firsts = [{w: n for n, w in reversed(list(enumerate(own))) if w is not None} for own in owners]
-        return [state[[first.get(w, max(first.values())) for w in range(len(text))]] for state, first, text in zip(states, firsts, words, strict=True)]
+        states = self.encoder(
+            inputs_embeds=embedded, attention_mask=batch["attention_mask"]
+        ).last_hidden_state
+        firsts = [
+            {w: n for n, w in reversed(list(enumerate(own))) if w is not None} for own in owners
+        ]
+        return [
+            state[[first.get(w, max(first.values())) for w in range(len(text))]]
+            for state, first, text in zip(states, firsts, words, strict=True)
+        ]
 
-    def pair_logits(self, words: list[str], states: Tensor, mentions: list[tuple[Span, str, int]]) -> Tensor:
+    def pair_logits(
+        self, words: list[str], states: Tensor, mentions: list[tuple[Span, str, int]]
+    ) -> Tensor:
         """[head, tail, label]; label 0 is the pair's own threshold."""
         start, end = torch.tensor([span for span, *_ in mentions]).T
         kinds = torch.tensor([self.types.index(kind) for _, kind, _ in mentions])
         ends = torch.cat([states[start], states[end - 1]], 1)
-        head, tail = self.head(ends) + self.head_type(kinds), self.tail(ends) + self.tail_type(kinds)
+        head, tail = (
+            self.head(ends) + self.head_type(kinds),
+            self.tail(ends) + self.tail_type(kinds),
+        )
         place = torch.arange(len(states))
-        near = bucket((place - (end - 1)[:, None]).clamp(min=0) + (place - start[:, None]).clamp(max=0))
-        key, value = (layer(states).view(-1, HEADS, WIDTH // HEADS) for layer in (self.key, self.value))
+        near = bucket(
+            (place - (end - 1)[:, None]).clamp(min=0) + (place - start[:, None]).clamp(max=0)
+        )
+        key, value = (
+            layer(states).view(-1, HEADS, WIDTH // HEADS) for layer in (self.key, self.value)
+        )
 
         def attention(side: Tensor, bias: nn.Embedding) -> Tensor:
-            return torch.einsum("mhd,whd->mhw", side.view(-1, HEADS, WIDTH // HEADS), key) / 7 + bias(near).transpose(1, 2)
+            return torch.einsum(
+                "mhd,whd->mhw", side.view(-1, HEADS, WIDTH // HEADS), key
+            ) / 7 + bias(near).transpose(1, 2)
 
         # A pair's attention is the sum of its two mentions', so no product is made for each pair and word.
-        inside = (near.sub(REACH).sign()[:, None] * near.sub(REACH).sign()[None] < 0)[:, :, None] * self.between[:, None]
-        weights = (attention(head, self.head_near)[:, None] + attention(tail, self.tail_near)[None] + inside).softmax(-1)
+        inside = (near.sub(REACH).sign()[:, None] * near.sub(REACH).sign()[None] < 0)[
+            :, :, None
+        ] * self.between[:, None]
+        weights = (
+            attention(head, self.head_near)[:, None]
+            + attention(tail, self.tail_near)[None]
+            + inside
+        ).softmax(-1)
         context = torch.einsum("abhw,whd->abhd", weights, value).flatten(2)
         names = [{w.lower() for w in words[a:b]} for (a, b), *_ in mentions]
         alike = torch.tensor([[(a == b) + (a <= b or b <= a) for b in names] for a in names])
-        pair = head[:, None] + tail[None] + self.mix(torch.cat([head[:, None] * tail[None], context], -1))
-        return self.out(pair + self.distance(bucket(start[None] - start[:, None])) + self.same_text(alike))
+        pair = (
+            head[:, None]
+            + tail[None]
+            + self.mix(torch.cat([head[:, None] * tail[None], context], -1))
+        )
+        return self.out(
+            pair + self.distance(bucket(start[None] - start[:, None])) + self.same_text(alike)
+        )
 
     def loss(self, passage: Passage, states: Tensor, grouping: bool) -> Tensor:
         tags = torch.zeros(len(states), dtype=torch.long)
@@ -120,8 +194,11 @@ class OnePass(nn.Module):
         loss = loss + threshold_loss(bags[asked], gold[asked]) / len(bags)
         if grouping:
             same = (owners[:, None] == owners[None]).float()
-            loss = loss + nn.functional.binary_cross_entropy_with_logits(logits[..., -1], same, reduction="sum") / len(owners)
+            loss = loss + nn.functional.binary_cross_entropy_with_logits(
+                logits[..., -1], same, reduction="sum"
+            ) / len(owners)
         return loss
+
 
 def by_entity(logits: Tensor, owners: Tensor) -> Tensor:
     """A bag's logits: the soft maximum over its mention pairs of each label's lead over the threshold."""

@@ -27,7 +27,7 @@ def main() -> None:
     for text in every:
         if words < WORDS:
             texts.append(text)
-            words += len(text.get("tokens") or sum(text["sents"], []))
+            words += sum(map(len, text.get("sents") or [text["tokens"]]))
     batch = -(-STEP_WORDS * len(texts) // words)
     with tempfile.TemporaryDirectory() as work:
         path = Path(work, "texts.json")

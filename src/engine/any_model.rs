@@ -13,6 +13,7 @@ use crate::model::is_joint;
 use crate::runtime::Cancel;
 use crate::text::{Instance, Labels, Prediction, Schema};
 
+#[expect(clippy::large_enum_variant, reason = "an engine has one, behind an Arc")]
 pub(super) enum AnyModel {
     Hfmre(SharedModel),
     Joint(SharedJoint),

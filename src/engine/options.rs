@@ -8,7 +8,7 @@ use crate::backend::Device;
 pub struct OpenOptions {
     /// Where it runs.
     pub device: Device,
-    /// On the CPU, multiply in 8 bits. It is about twice as fast, and scores move a little.
+    /// On the CPU, multiply in 8 bits. It is two to four times as fast, and scores move a little.
     pub int8: bool,
     /// The most bytes of activations on that device at one time. The weights, and the calls' own
     /// inputs and outputs, come on top. It changes speed, never a result.

@@ -20,6 +20,9 @@ use crate::text::{
     Document, EntityMention, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES, Notice, Prediction,
 };
 
+/// Mentions, each with its document's number.
+type NumberedMentions = Vec<(usize, EntityMention)>;
+
 /// Pairs that are scored together: short documents wait for each other until there are this many.
 const BATCH_PAIRS: usize = 1024;
 
@@ -92,7 +95,7 @@ pub struct Extractor<'a> {
     /// For a joint model, the sentences of the documents that it is still to read, and their bytes.
     unread: (Vec<Arc<Sentence>>, usize),
     /// Every mention with its document's number, if they are to be kept.
-    mentions: Option<Vec<(usize, EntityMention)>>,
+    mentions: Option<NumberedMentions>,
     facts: Facts,
     findings: VecDeque<Finding>,
 }
@@ -146,11 +149,11 @@ impl<'a> Extractor<'a> {
         })
     }
 
-    /// All the findings, and every mention with its document's number.
+    /// All the findings, and all the mentions.
     pub(super) fn run_with_mentions(
         mut self,
         documents: impl Iterator<Item = Document>,
-    ) -> Result<(VecDeque<Finding>, Vec<(usize, EntityMention)>)> {
+    ) -> Result<(VecDeque<Finding>, NumberedMentions)> {
         self.mentions = Some(Vec::new());
         if self.reader.wanted == Wanted::Pairs {
             self.reader.wanted = Wanted::Mentions;

@@ -119,7 +119,7 @@ fn parts(
         // Up to three bytes may be the start of a character that the next part completes.
         let broken = bytes.len() > if ended { 0 } else { 3 };
         failed = match read {
-            Err(cause) => Some(Error::new(ErrorKind::Io, cause)),
+            Err(cause) => Some(Error::caused_by(ErrorKind::Io, cause)),
             Ok(_) => broken.then(|| {
                 error!(
                     InvalidInput,

@@ -57,7 +57,7 @@ impl Input {
         let Self { file, mut bytes } = Self::open(path)?;
         let mut start = Vec::new();
         let read = bytes.by_ref().take(PREVIEW_BYTES).read_to_end(&mut start);
-        read.map_err(|cause| Error::new(ErrorKind::Io, cause).within(&file))?;
+        read.map_err(|cause| Error::caused_by(ErrorKind::Io, cause).within(&file))?;
         let preview = String::from_utf8_lossy(&start).into_owned();
         ensure!(
             !preview.contains('\0'),
@@ -87,7 +87,7 @@ impl Input {
     pub fn into_string(mut self) -> Result<String> {
         let mut bytes = Vec::new();
         let read = self.bytes.read_to_end(&mut bytes);
-        read.map_err(|cause| Error::new(ErrorKind::Io, cause))
+        read.map_err(|cause| Error::caused_by(ErrorKind::Io, cause))
             .and_then(|_| utf8(bytes))
             .map_err(|error| error.within(self.file))
     }

@@ -24,7 +24,7 @@ impl Lines {
             Ok(_) => {
                 error!(Limit, "a line is longer than {MAX_LINE_BYTES} bytes; {READING_STOPS}")
             }
-            Err(cause) => Error::new(ErrorKind::Io, cause),
+            Err(cause) => Error::caused_by(ErrorKind::Io, cause),
         };
         self.reader = None;
         Some(Err(failure))

@@ -32,7 +32,7 @@ impl Objects {
     fn advance(&mut self) -> Result<bool> {
         loop {
             let buffer =
-                self.reader.fill_buf().map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+                self.reader.fill_buf().map_err(|cause| Error::caused_by(ErrorKind::Io, cause))?;
             match buffer.first() {
                 None => {
                     ensure!(
@@ -62,7 +62,7 @@ impl Objects {
         self.origin.line += bytes.iter().filter(|&&byte| byte == b'\n').count();
         let failure = match parsed {
             Ok(_) => return Ok(bytes),
-            Err(cause) if cause.is_io() => return Err(Error::new(ErrorKind::Io, cause)),
+            Err(cause) if cause.is_io() => return Err(Error::caused_by(ErrorKind::Io, cause)),
             Err(_) if bytes.len() == MAX_LINE_BYTES => {
                 error!(Limit, "longer than {MAX_LINE_BYTES} bytes; {READING_STOPS}")
             }

@@ -170,7 +170,7 @@ impl Table {
                 ))
             }
             Ok(true) => cells(&record, self.header.separator),
-            Err(cause) => Err(Error::new(ErrorKind::Io, cause)),
+            Err(cause) => Err(Error::caused_by(ErrorKind::Io, cause)),
         };
         // Counted back from the record's end, since its own position is before any blank lines.
         let breaks = 1 + record.as_slice().iter().filter(|&&byte| byte == b'\n').count();

@@ -182,7 +182,7 @@ fn read_header(file: &File) -> Result<(Metadata, u64)> {
 }
 
 fn io(cause: std::io::Error) -> Error {
-    Error::new(ErrorKind::Io, cause)
+    Error::caused_by(ErrorKind::Io, cause)
 }
 
 pub(super) fn to_bytes(layout: &[&Slot], weights: &[&Tensor]) -> Vec<u8> {

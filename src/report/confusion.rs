@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
-use super::{Item, NO_RELATION};
+use super::item::{Item, NO_RELATION};
 
 /// The commonest relations get a row and a column each, and the rest share one.
 const MAX_RELATIONS: usize = 100;

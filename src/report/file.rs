@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::Findings;
 use super::facts;
+use super::findings::Findings;
 use super::page::OPENING;
 use crate::error::{Error, Result, ensure};
 use crate::metrics::{FactReport, Report};

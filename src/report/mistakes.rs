@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use super::excerpt::highlighted;
+use super::item::{Item, NO_RELATION};
 use super::page::bar;
-use super::{Item, NO_RELATION};
 use crate::text::Prediction;
 
 const MAX_MISTAKES: usize = 25;

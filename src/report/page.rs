@@ -1,33 +1,11 @@
-//! The page's outline, its headline figures and its table of relations.
+//! What every report has: the page's outline, tables of figures, and bars.
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{Findings, curve};
-use crate::metrics::{Decisions, Report};
+use crate::metrics::Decisions;
 
 /// How every report starts, and so how an earlier one is recognised.
 pub(super) const OPENING: &str = "<!DOCTYPE html><!-- relata report -->";
-
-impl Findings {
-    /// The whole page, for the items that were also given to the [`Report`]'s evaluation.
-    pub fn page(&self, title: &str, report: &Report) -> String {
-        let body = html! {
-            (headline(report))
-            div.columns {
-                (curve::section(report))
-                (self.confusion.section())
-            }
-            (self.tree.section())
-            section {
-                h2 { "Relations" }
-                p.note { "By each item's best label, the commonest relation first." }
-                (table("Relation", &report.best_label))
-            }
-            (self.mistakes.section())
-        };
-        frame(title, self.bad_rows, &body)
-    }
-}
 
 pub(super) fn frame(title: &str, bad_rows: usize, body: &Markup) -> String {
     let page = html! {
@@ -52,23 +30,6 @@ pub(super) fn frame(title: &str, bad_rows: usize, body: &Markup) -> String {
         }
     };
     page.into_string()
-}
-
-fn headline(report: &Report) -> Markup {
-    html! {
-        p.note { (report.items) " items, " (report.facts) " gold facts. Figures are percentages." }
-        dl.figures {
-            @for (name, value) in report.figures() {
-                div { dt { (name) } dd { (format!("{value:.1}")) } }
-            }
-        }
-        @if !report.unknown_labels.is_empty() {
-            p.warning {
-                "Not among the engine's labels, so counted as missed: "
-                (report.unknown_labels.join(", "))
-            }
-        }
-    }
 }
 
 /// A row for each relation or type, the commonest first.

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::excerpt::highlighted;
-use super::{Item, NO_RELATION};
+use super::item::{Item, NO_RELATION};
 use crate::text::{Merge, Prediction};
 
 /// A tree of more leaves takes longer to read, and shows nothing new.

@@ -138,7 +138,7 @@ fn a_page_of_names_pairs_only_neighbours_and_a_crowd_is_reported() {
     let engine = engine().accepting(Acceptance::Threshold(0.01)).unwrap();
     let text = "Ana Lee founded Acme, ".repeat(500);
     let mention = |number: usize| EntityMention {
-        span: if number % 2 == 0 {
+        span: if number.is_multiple_of(2) {
             11 * number..11 * number + 7
         } else {
             11 * number + 5..11 * number + 9

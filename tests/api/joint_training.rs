@@ -64,7 +64,7 @@ fn what_a_corpus_does_not_annotate_is_left_out() {
         }
     }
     let mut options = small_steps(12);
-    options.validation = Some(0.1);
+    options.validation = Some(0.2);
     let manifest = run(encoder().path(), &texts, out.path(), &options);
     assert!(manifest.across_sentences && manifest.coreference && manifest.thresholds.is_some());
     assert_eq!(manifest.training.unwrap().validation_examples % 24, 0);
@@ -101,9 +101,10 @@ fn a_run_that_is_stopped_gives_the_same_model_in_any_order() {
     run(encoder.path(), &texts, &whole, &options);
     texts.reverse();
     let cancel = Cancel::new();
-    let watch = |progress| match progress {
-        Progress::Step { taken: 13, .. } => cancel.cancel(),
-        _ => {}
+    let watch = |progress| {
+        if let Progress::Step { taken: 13, .. } = progress {
+            cancel.cancel();
+        }
     };
     let data = texts.iter().cloned().map(Ok);
     let stopped = train_joint(encoder.path(), data, &resumed, &options, &cancel, watch);

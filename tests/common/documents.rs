@@ -14,7 +14,7 @@ pub fn document(number: usize) -> Value {
         (PEOPLE[number % 4], [number / 4, number / 4 + 1].map(|at| FIRMS[at % 3]));
     let verb = |at: usize| ["founded", "joined", "thanked"][at % 3];
     let (surname, verbs) = (&person[4..], [verb(number / 12), verb(number / 36)]);
-    let is_across = number % 5 == 0;
+    let is_across = number.is_multiple_of(5);
     let sentences = match is_across {
         true => [format!("{person} paid ."), format!("{first} thanked filler .")],
         false => [format!("{person} {} {first} .", verbs[0]), "Filler never paid .".into()],

@@ -1,7 +1,7 @@
 """Puts checkpoints beside the tokens and hidden states that transformers gives for them.
 
-    python3 tests/reference/checkpoints.py OUT NAME...   # real ones, for `make test-encoders`
-    python3 tests/reference/checkpoints.py               # the tiny ones of tests/fixtures/families
+python3 tests/reference/checkpoints.py OUT NAME...   # real ones, for `make test-encoders`
+python3 tests/reference/checkpoints.py               # the tiny ones of tests/fixtures/families
 """
 
 import json

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t)]
     pub device: Device,
-    /// On the CPU, multiply in 8 bits: about twice as fast, and scores move a little
+    /// On the CPU, multiply in 8 bits: two to four times as fast, and scores move a little
     #[arg(long)]
     int8: bool,
     /// Score a bag by its tree alone, as the paper does; neutral sentences can then outvote a fact

@@ -27,7 +27,7 @@ pub(super) fn resolve(name: &Path, create: bool) -> Result<PathBuf> {
         }
         (path, _) => path,
     };
-    let path = path.map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+    let path = path.map_err(|cause| Error::caused_by(ErrorKind::Io, cause))?;
     ensure!(path.is_file() || !path.exists(), Io, "not a regular file");
     Ok(path)
 }

@@ -17,7 +17,7 @@ pub(super) fn publish(
     mode: u32,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<()> {
-    let failure = |cause| Error::new(ErrorKind::Io, cause);
+    let failure = |cause| Error::caused_by(ErrorKind::Io, cause);
     let draft = companion(path, "-relata-draft");
     let discard = || remove(&draft, &["", "-journal"]);
     discard().map_err(failure)?;

@@ -68,7 +68,7 @@ impl Store {
                     schema::create_if_empty(&mut connect_writer(draft)?, draft, settings)
                 })?;
             }
-            let id = FileId::at(&path).map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+            let id = FileId::at(&path).map_err(|cause| Error::caused_by(ErrorKind::Io, cause))?;
             let _in_use = InUse::new(id);
             let mut connection = if writes { connect_writer(&path)? } else { connect(&path)? };
             if let Some(settings) = create {

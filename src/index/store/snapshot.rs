@@ -17,7 +17,7 @@ pub(in crate::index) fn snapshot(source: &Path, to: &Path) -> Result<()> {
 }
 
 fn copy(source: &Path, to: &Path) -> Result<()> {
-    let failure = |cause| Error::new(ErrorKind::Io, cause);
+    let failure = |cause| Error::caused_by(ErrorKind::Io, cause);
     let to = connection::resolve(to, true)?;
     let is_source = FileId::at(&to).ok() == Some(FileId::at(source).map_err(failure)?);
     ensure!(!is_source, InvalidArgument, "they are the same file");

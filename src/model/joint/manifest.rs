@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::words::SHAPES;
 use crate::backend::{EncoderSpec, Slot};
 use crate::error::{Result, ensure};
 use crate::heads::joint::{Head, Sizes, Weights};
@@ -16,6 +15,10 @@ use crate::text::{Labels, Schema};
 
 /// The version of the model folder that holds a joint model.
 pub const JOINT_FORMAT_VERSION: u32 = 2;
+
+/// A token's type tells the encoder its word's shape, which an uncased one cannot see: none, all
+/// capitals, a first capital, all small letters, or anything else.
+pub(crate) const SHAPES: usize = 5;
 
 const MAX_TYPES: usize = 1000;
 const MIN_WINDOW: usize = 16;

@@ -12,7 +12,8 @@ mod words;
 
 pub(crate) use self::checkpoint::JointCheckpoint;
 pub(crate) use self::document::{Reading, Relation, Text};
+pub(crate) use self::manifest::SHAPES;
 pub use self::manifest::{JOINT_FORMAT_VERSION, JointManifest};
 pub use self::model::JointModel;
 pub(crate) use self::model::{Answer, Question};
-pub(crate) use self::words::{SHAPES, Words};
+pub(crate) use self::words::Words;

@@ -11,10 +11,6 @@ use crate::heads::joint::Word;
 use crate::model::vocabulary::Vocabulary;
 use crate::text::{Rewritten, Span, is_word_part};
 
-/// A token's type tells the encoder its word's shape, which an uncased one cannot see: none, all
-/// capitals, a first capital, all small letters, or anything else.
-pub(crate) const SHAPES: usize = 5;
-
 /// The tokens that are read of one word.
 const MAX_WORD_TOKENS: usize = 12;
 

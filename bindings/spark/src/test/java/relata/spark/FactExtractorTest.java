@@ -36,12 +36,14 @@ class FactExtractorTest extends LocalSpark {
 
   @Test
   void aJointModelFindsItsOwnEntities() {
-    Dataset<Row> input = rows("{'text': 'Zoe Park paid. Orbis thanked filler. Park thanked Acme.'}");
+    Dataset<Row> input =
+        rows("{'text': 'Zoe Park paid. Orbis thanked filler. Park thanked Acme.'}");
     Dataset<Row> output = new FactExtractor().setEnginePath(Fixtures.JOINT).transform(input);
     assertEquals(
         "[1,Zoe Park,funds,Orbis,null]",
         output
-            .selectExpr("size(facts)", "facts[0].h.id", "facts[0].relation", "facts[0].t.id", "error")
+            .selectExpr(
+                "size(facts)", "facts[0].h.id", "facts[0].relation", "facts[0].t.id", "error")
             .first()
             .toString());
   }
