@@ -57,7 +57,17 @@ fn is_markup(line: &str, columns: Option<Columns>) -> bool {
         Some(columns) => cells.get(columns.tag).is_some_and(is_tagged),
         None => cells.last().is_some_and(is_tagged),
     };
-    cells.first().is_none_or(|first| *first == "-DOCSTART-" || (first.starts_with('#') && !has_tag))
+    cells.first().is_none_or(|first| {
+        first.eq_ignore_ascii_case("-DOCSTART-") || (first.starts_with('#') && !has_tag)
+    })
+}
+
+/// If most lines have a word and a tag, the number of the first that does not, such as a title.
+pub(super) fn line_without_tag(preview: &str) -> Option<usize> {
+    let lines = first_lines(preview).filter(|(_, line)| !is_markup(line, None));
+    let has_tag = |(_, line): &(usize, &str)| cells(line)[1..].iter().any(|one| tag(one).is_some());
+    let (tagged, others): (Vec<_>, Vec<_>) = lines.partition(has_tag);
+    others.first().filter(|_| tagged.len() > others.len()).map(|&(number, _)| number)
 }
 
 impl Columns {

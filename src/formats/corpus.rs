@@ -45,6 +45,9 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
     } else if let Some(columns) = conll::Columns::find(&preview) {
         T::takes_entities_alone().map_err(|error| error.within(&input.file))?;
         Ok(conll::read(Lines::from(input), columns))
+    } else if let Some(line) = conll::line_without_tag(&preview) {
+        let advice = "CoNLL columns need a word and a tag, such as B-PER or O, on every line";
+        Err(error!(InvalidInput, "{}:{line}: {advice}", input.file))
     } else {
         let advice = match named_as_table {
             true => "found no header with the columns `text`, `head` and `tail`",

@@ -190,5 +190,7 @@ impl FactReport {
         ]
         .into_iter()
         .filter_map(|(name, decisions)| Some((name, decisions?)))
+        // Texts that annotate no relations say nothing about facts.
+        .filter(|(_, decisions)| !decisions.relations.is_empty())
     }
 }

@@ -190,9 +190,11 @@ fn conll_columns_are_read_in_every_usual_layout() {
         5\t.\tO\t-\n \n# text = Lima\n1\tLima\tU-LOC\t-\n2\tPeru\tU-LOC\t-\n3\t#\tO\t-\n4\t1\tO\t-\n";
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("entities.txt");
-    for layout in
-        [plain.clone(), format!("\u{feff}{}", plain.replace('\n', "\r\n")), counted.into()]
-    {
+    for layout in [
+        plain.replace("DOCSTART", "docstart"),
+        format!("\u{feff}{}", plain.replace('\n', "\r\n")),
+        counted.into(),
+    ] {
         fs::write(&path, layout).unwrap();
         let [first, second] = &read(&path)[..] else { panic!("two sentences") };
         assert_eq!((&*first.text, &*second.text), ("Zoë Park founded Acme .", "Lima Peru # 1"));
@@ -200,8 +202,13 @@ fn conll_columns_are_read_in_every_usual_layout() {
         assert_eq!(names(second), [("Lima", "LOC"), ("Peru", "LOC")]);
         assert!(first.lists_all_entities && !first.lists_all_relations && first.is_sentence);
     }
+    let judged = judge(&fixture("model-v2"), &read(&path));
+    assert_eq!(Vec::from_iter(judged.rows().map(|row| row.0)), ["Mentions, from raw text"]);
     assert!(read_rows(&path).err().unwrap().to_string().contains("train --joint"));
     fs::write(&path, format!("{}Peru\n", plain.repeat(4))).unwrap();
     let error = read_texts(&path).unwrap().last().unwrap().unwrap_err().to_string();
     assert!(error.contains("entities.txt:49") && error.contains("a tag"), "{error}");
+    fs::write(&path, format!("Names of March\n{plain}")).unwrap();
+    let error = read_texts(&path).err().unwrap().to_string();
+    assert!(error.contains("entities.txt:1") && error.contains("a tag"), "{error}");
 }

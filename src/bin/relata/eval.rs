@@ -98,6 +98,9 @@ fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
 }
 
 fn print_relations(out: &mut impl Write, decisions: &Decisions, way: &str) -> io::Result<()> {
+    if decisions.relations.is_empty() {
+        return Ok(());
+    }
     writeln!(out, "\n   gold  predicted  precision  recall     F1  relation, {way}")?;
     for row in &decisions.relations {
         let (precision, recall, f1) = (row.precision, row.recall, row.f1);
