@@ -12,18 +12,16 @@ pub(super) fn page(title: &str, report: &FactReport, bad_rows: usize) -> String 
     let body = html! {
         p.note { (report.texts) " texts. Figures are percentages." }
         @for (name, decisions) in report.rows() { (figures(name, decisions)) }
-        div.columns {
+        section {
+            h2 { "Relations" }
+            p.note { (way) ", the commonest first." }
+            (table("Relation", facts.as_ref().unwrap_or(given)))
+        }
+        @if let Some(mentions) = mentions {
             section {
-                h2 { "Relations" }
-                p.note { (way) ", the commonest first." }
-                (table("Relation", facts.as_ref().unwrap_or(given)))
-            }
-            @if let Some(mentions) = mentions {
-                section {
-                    h2 { "Entity types" }
-                    p.note { "A mention is right if its span and its type are." }
-                    (table("Type", mentions))
-                }
+                h2 { "Entity types" }
+                p.note { "A mention is right if its span and its type are." }
+                (table("Type", mentions))
             }
         }
         (errors("False facts", &format!("{way}, the surest first."), &mistakes.false_facts))
