@@ -43,6 +43,37 @@ func (x *Index) Cascade(model *Engine, sure float32) (*Index, error) {
 	}))
 }
 
+// A Description is a relation in words. A relation may have several.
+type Description struct {
+	Relation  string
+	Text      string // such as "{head} works for {tail}."
+	HeadKind  string // the head's type; empty for any
+	TailKind  string
+	Symmetric bool // it holds both ways
+}
+
+// Describing returns another engine, which shares this one's encoder and judges these relations in
+// place of the folder's. It needs a folder from "relata describe". Close each engine, in any order.
+func (e *Engine) Describing(descriptions []Description) (*Engine, error) {
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(descriptions, pins.description)
+	return e.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_describe(e.handle, first(raw), count(raw), out, failure)
+	})
+}
+
+func (p *pinner) description(description Description) C.RelataDescription {
+	raw := C.RelataDescription{
+		relation: p.text(description.Relation), text: p.text(description.Text),
+		head_kind: p.text(description.HeadKind), tail_kind: p.text(description.TailKind),
+	}
+	if description.Symmetric {
+		raw.symmetric = 1
+	}
+	return raw
+}
+
 // derive makes an engine from e, which stays open meanwhile.
 func (e *Engine) derive(open func(**C.RelataEngine, errorOut) C.RelataStatus) (*Engine, error) {
 	if err := e.refs.acquire(); err != nil {

@@ -50,6 +50,8 @@ type Fact struct {
 	Score    float32 // from 0 to 1
 	Engine   EngineKind
 	Supports []Support // from 1 to 10, the strongest first
+	// Description is the one that fired. It is empty unless the engine is a described one.
+	Description string
 }
 
 // A Span is Text[Start:End] of a document.
@@ -137,16 +139,19 @@ func takeFacts(handle *C.RelataFacts) Extraction {
 			bool(s.limited), bool(s.truncated), bool(s.reduced),
 		}
 	})
-	fact := func(f C.RelataFact) Fact {
+	facts := convert(unsafe.Slice(view.facts, view.count), func(f C.RelataFact) Fact {
 		start, end := f.first_support, f.first_support+f.support_count
 		return Fact{goString(f.head), goString(f.head_kind), goString(f.relation), goString(f.tail),
-			goString(f.tail_kind), float32(f.score), EngineKind(f.engine), supports[start:end:end]}
+			goString(f.tail_kind), float32(f.score), EngineKind(f.engine), supports[start:end:end], ""}
+	})
+	for i, description := range unsafe.Slice(view.descriptions, view.count) {
+		facts[i].Description = goString(description)
 	}
 	notice := func(n C.RelataNotice) Notice {
 		return Notice{int(n.document), goSpan(n.sentence), &Error{kinds[n.status], C.GoString(n.message)}}
 	}
 	return Extraction{
-		Facts:   convert(unsafe.Slice(view.facts, view.count), fact),
+		Facts:   facts,
 		Notices: convert(unsafe.Slice(view.notices, view.notice_count), notice),
 	}
 }

@@ -56,6 +56,9 @@ type Evidence struct {
 	Neighbours []Neighbour // the stored examples that voted, the most similar first
 	Reduced    bool        // a sentence was left out, by a correction or, with PaperScores, for want of room
 	Truncated  bool        // some sentence was cut
+	// Descriptions holds, by label, the description that gave it its score. It is nil unless the
+	// engine is a described one.
+	Descriptions map[string]string
 }
 
 // A Sentence is one sentence's part in a prediction.
@@ -188,10 +191,24 @@ func goEvidence(raw *C.RelataEvidence, labels []string) Evidence {
 			float32(n.similarity), bool(n.correction)}
 	}
 	return Evidence{
-		Sentences:  convert(unsafe.Slice(raw.sentences, raw.sentence_count), sentence),
-		Merges:     convert(unsafe.Slice(raw.merges, raw.merge_count), merge),
-		Neighbours: convert(unsafe.Slice(raw.neighbours, raw.neighbour_count), neighbour),
-		Reduced:    raw.reduced != 0,
-		Truncated:  raw.truncated != 0,
+		Sentences:    convert(unsafe.Slice(raw.sentences, raw.sentence_count), sentence),
+		Merges:       convert(unsafe.Slice(raw.merges, raw.merge_count), merge),
+		Neighbours:   convert(unsafe.Slice(raw.neighbours, raw.neighbour_count), neighbour),
+		Reduced:      raw.reduced != 0,
+		Truncated:    raw.truncated != 0,
+		Descriptions: goDescriptions(unsafe.Slice(raw.descriptions, raw.description_count), labels),
 	}
+}
+
+func goDescriptions(raw []C.RelataText, labels []string) map[string]string {
+	if len(raw) == 0 {
+		return nil
+	}
+	descriptions := make(map[string]string, len(raw))
+	for column, description := range raw {
+		if description.length > 0 {
+			descriptions[labels[column]] = goString(description)
+		}
+	}
+	return descriptions
 }

@@ -16,7 +16,7 @@ namespace {
 
 using relata::Status;
 
-std::filesystem::path model, recognizer;
+std::filesystem::path model, described, recognizer;
 const relata::Instance kFounded{"Ana founded Acme", {0, 3}, {12, 16}};
 const relata::Instance kWorks{"Ana works at Acme", {0, 3, "PER"}, {13, 17, "ORG"}};
 const relata::Instance kLeft{"Ana left Acme", {0, 3}, {9, 13}};
@@ -173,6 +173,25 @@ void a_precision_needs_fitted_thresholds() {
   CHECK(index.with_precision(0.99f).classify(unseen).accepted().empty());
 }
 
+void descriptions_given_at_run_time_replace_the_folders() {
+  const relata::Description founded{"founded", "{head} founded {tail}."};
+  const relata::Description owns{"owns", "{head} owns {tail}.", "ORG", "PER", true};
+  const relata::Engine own = relata::Engine(described).describing({founded});
+  CHECK(own.labels() == std::vector<std::string>({"NA", "founded"}));
+  const relata::Prediction prediction = own.classify(kFounded);
+  const relata::Engine folder(described);
+  CHECK(prediction.scores()[1] == folder.classify(kFounded).scores()[1]);
+  CHECK(prediction.evidence().descriptions.size() == 1);
+  CHECK(prediction.evidence().descriptions.at("founded") == founded.text);
+
+  const relata::Document document{kWorks.text, {{kWorks.head}, {kWorks.tail}}};
+  const auto facts = folder.describing({owns}).with_threshold(1e-9f).extract({document}).facts;
+  CHECK(facts.at(0).relation == "owns" && facts[0].description == owns.text);
+
+  CHECK(status_of([&] { folder.describing({{"owns", "{head} owns."}}); }) == Status::invalid_input);
+  CHECK(status_of([&] { relata::Engine(model).describing({founded}); }) == Status::unsupported);
+}
+
 void a_logger_may_throw_and_be_removed() {
   int messages = 0;
   relata::set_logger([&](relata::LogLevel level, std::string_view message) {
@@ -238,6 +257,7 @@ void a_panic_is_thrown_as_an_error() {
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   model = std::filesystem::path(argv[1]) / "pytorch/entities";
+  described = std::filesystem::path(argv[1]) / "model-v2-described";
   recognizer = std::filesystem::path(argv[1]) / "../bindings/recognizer";
   if (std::getenv("RELATA_PANICKING")) {
     RUN(a_panic_is_thrown_as_an_error);
@@ -254,6 +274,7 @@ int main(int argc, char** argv) {
   RUN(a_crowded_sentence_gets_a_notice);
   RUN(a_cascade_outlives_its_parts_and_takes_corrections);
   RUN(a_precision_needs_fitted_thresholds);
+  RUN(descriptions_given_at_run_time_replace_the_folders);
   RUN(a_logger_may_throw_and_be_removed);
   RUN(threads_share_an_engine_and_get_their_own_errors);
   RUN(both_engines_run_on_a_small_stack);

@@ -95,6 +95,14 @@ class Engine {
         detail::make<RelataEngine>(relata_engine_with_precision, native_handle(), precision));
   }
 
+  /// For a folder from `relata describe`: another engine, which shares this one's encoder and
+  /// judges these relations in place of the folder's.
+  Engine describing(const std::vector<Description>& descriptions) const {
+    const auto raw = detail::to_c(descriptions);
+    return Engine(detail::make<RelataEngine>(relata_engine_describe, native_handle(), raw.data(),
+                                             raw.size()));
+  }
+
   /// A model's vector for each instance.
   Encodings encode(const std::vector<Instance>& instances, const Cancel* cancel = nullptr) const {
     const auto raw = detail::to_c(instances);

@@ -35,6 +35,8 @@ struct Fact {
   EngineKind engine;
   /// The sentences that state it, the strongest first.
   std::vector<Support> supports;
+  /// The description that fired. Empty unless the engine is a described one.
+  std::string description = {};
 };
 
 /// A document or a sentence that was passed over, whole or in part.
@@ -57,12 +59,13 @@ namespace detail {
 inline Extraction from_c(const RelataFactsView& view) {
   const auto copy = [](RelataText text) { return std::string(from_c(text)); };
   Extraction found;
-  for (const RelataFact& fact : Span(view.facts, view.count)) {
+  for (size_t i = 0; i < view.count; i++) {
+    const RelataFact& fact = view.facts[i];
     const Support* first = view.supports + fact.first_support;
-    found.facts.push_back({copy(fact.head), copy(fact.head_kind), copy(fact.relation),
-                           copy(fact.tail), copy(fact.tail_kind), fact.score,
-                           static_cast<EngineKind>(fact.engine),
-                           std::vector(first, first + fact.support_count)});
+    found.facts.push_back(
+        {copy(fact.head), copy(fact.head_kind), copy(fact.relation), copy(fact.tail),
+         copy(fact.tail_kind), fact.score, static_cast<EngineKind>(fact.engine),
+         std::vector(first, first + fact.support_count), copy(view.descriptions[i])});
   }
   for (const RelataNotice& notice : Span(view.notices, view.notice_count)) {
     const bool whole = notice.sentence.start == notice.sentence.end;

@@ -88,6 +88,18 @@ struct TypeRule {
   }
 };
 
+/// A relation in words. A relation may have several.
+struct Description {
+  std::string_view relation;
+  /// Such as "{head} works for {tail}."
+  std::string_view text;
+  /// The types that it is asked of; empty means any.
+  std::string_view head_kind = {};
+  std::string_view tail_kind = {};
+  /// Whether it holds both ways.
+  bool symmetric = false;
+};
+
 /// A flag that makes the calls it was given end with Status::cancelled. It is never reset.
 class Cancel {
  public:
@@ -131,6 +143,11 @@ inline RelataName to_c(const Name& name) {
 
 inline RelataTypeRule to_c(const TypeRule& rule) {
   return {to_c(rule.relation), to_c(rule.head), to_c(rule.tail)};
+}
+
+inline RelataDescription to_c(const Description& description) {
+  return {to_c(description.relation), to_c(description.text), to_c(description.head_kind),
+          to_c(description.tail_kind), description.symmetric};
 }
 
 inline const RelataCancel* to_c(const Cancel* cancel) {

@@ -2,6 +2,7 @@
 // long as the item or its batch does.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +49,8 @@ struct Evidence {
   std::vector<Neighbour> neighbours;
   bool reduced;
   bool truncated;
+  /// By label, the description that gave it its score. Empty unless the engine is a described one.
+  std::map<std::string, std::string> descriptions = {};
 };
 
 /// A bad sentence that was taken out of its bag.
@@ -111,6 +114,10 @@ class Prediction : public Item<detail::Predicted> {
       evidence.neighbours.push_back({std::string(detail::from_c(near.id)),
                                      std::string(label(near.label)), near.examples, near.sentence,
                                      near.similarity, near.correction});
+    }
+    for (size_t column = 0; column < raw.description_count; column++) {
+      const std::string_view description = detail::from_c(raw.descriptions[column]);
+      if (!description.empty()) evidence.descriptions.emplace(label(column), description);
     }
     return evidence;
   }

@@ -62,6 +62,8 @@ static void put_evidence(Call* call, const RelataPredictions* predictions, size_
   }
   put_int(call, evidence.reduced);
   put_int(call, evidence.truncated);
+  put_int(call, evidence.description_count);
+  for (size_t i = 0; i < evidence.description_count; i++) put_text(call, evidence.descriptions[i]);
 }
 
 static void put_skipped(Call* call, const RelataPredictions* predictions, size_t item) {
@@ -181,6 +183,22 @@ NATIVE(jbyteArray, withPrecision, jlong engine, jfloat precision) {
   Call call = begin(env, NULL);
   RelataEngine* derived = NULL;
   (void)SUCCEEDS(&call, relata_engine_with_precision, pointer(engine), precision, &derived);
+  return finish_opening(&call, derived);
+}
+
+NATIVE(jbyteArray, describe, jlong engine, jbyteArray request) {
+  Call call = begin(env, request);
+  const size_t count = take_int(&call);
+  RelataDescription* descriptions = allocate(&call, count, sizeof *descriptions);
+  for (size_t i = 0; descriptions && i < count; i++) {
+    descriptions[i].relation = take_text(&call);
+    descriptions[i].text = take_text(&call);
+    descriptions[i].head_kind = take_text(&call);
+    descriptions[i].tail_kind = take_text(&call);
+    descriptions[i].symmetric = take_int(&call);
+  }
+  RelataEngine* derived = NULL;
+  (void)SUCCEEDS(&call, relata_engine_describe, pointer(engine), descriptions, count, &derived);
   return finish_opening(&call, derived);
 }
 

@@ -111,7 +111,10 @@ static void put_facts(Call* call, RelataFacts* facts) {
   RelataFactsView view = {.size = sizeof view};
   relata_facts_view(facts, &view, NULL);
   put_int(call, view.count);
-  for (size_t i = 0; i < view.count; i++) put_fact(call, &view.facts[i], view.supports);
+  for (size_t i = 0; i < view.count; i++) {
+    put_fact(call, &view.facts[i], view.supports);
+    put_text(call, view.descriptions[i]);
+  }
   put_int(call, view.notice_count);
   for (size_t i = 0; i < view.notice_count; i++) {
     const RelataNotice* notice = &view.notices[i];

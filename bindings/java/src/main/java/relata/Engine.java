@@ -128,6 +128,17 @@ public sealed class Engine implements AutoCloseable permits Index {
     return new Engine(precisionHandle(precision));
   }
 
+  /**
+   * For a folder from {@code relata describe}: another engine, which shares this one's encoder and
+   * judges these relations in place of the folder's. Close each engine, in any order.
+   */
+  public Engine describing(List<Description> descriptions) {
+    Request request = new Request().putList(descriptions, Request::putDescription);
+    byte[] bytes = request.throwIfFaulty("description").bytes();
+    return new Engine(
+        Handle.ofEngine(handle.withAddress(engine -> Native.describe(engine, bytes))));
+  }
+
   Handle thresholdHandle(float threshold) {
     return Handle.ofEngine(handle.withAddress(engine -> Native.withThreshold(engine, threshold)));
   }

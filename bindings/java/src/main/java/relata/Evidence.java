@@ -1,6 +1,7 @@
 package relata;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * How one prediction came about.
@@ -11,13 +12,26 @@ import java.util.List;
  * @param reduced whether some sentence was left out: a cascade's index has it corrected to "no
  *     relation", or with {@link OpenOptions#paperScores} the bag was too large for the tree
  * @param truncated whether any sentence was cut
+ * @param descriptions by label, the description that gave it its score; empty unless the engine is
+ *     a described one
  */
 public record Evidence(
     List<Sentence> sentences,
     List<Merge> merges,
     List<Neighbour> neighbours,
     boolean reduced,
-    boolean truncated) {
+    boolean truncated,
+    Map<String, String> descriptions) {
+  /** Evidence without descriptions. */
+  public Evidence(
+      List<Sentence> sentences,
+      List<Merge> merges,
+      List<Neighbour> neighbours,
+      boolean reduced,
+      boolean truncated) {
+    this(sentences, merges, neighbours, reduced, truncated, Map.of());
+  }
+
   /**
    * One sentence's part in a prediction.
    *

@@ -13,6 +13,7 @@ import java.util.List;
  * @param score from 0 to 1
  * @param engine which engine gave it
  * @param supports from 1 to 10 sentences, the strongest first
+ * @param description the one that fired; empty unless the engine is a described one
  */
 public record Fact(
     String head,
@@ -22,7 +23,21 @@ public record Fact(
     String tailKind,
     float score,
     EngineKind engine,
-    List<Support> supports) {
+    List<Support> supports,
+    String description) {
+  /** A fact without a description. */
+  public Fact(
+      String head,
+      String headKind,
+      String relation,
+      String tail,
+      String tailKind,
+      float score,
+      EngineKind engine,
+      List<Support> supports) {
+    this(head, headKind, relation, tail, tailKind, score, engine, supports, "");
+  }
+
   /**
    * A sentence that states a fact.
    *

@@ -54,6 +54,8 @@ final class Native {
 
   static native byte[] withPrecision(long engine, float precision);
 
+  static native byte[] describe(long engine, byte[] request);
+
   static native byte[] encode(long engine, byte[] request, long cancel);
 
   static native byte[] cosines(long engine, byte[] request, float[][] vectors, long cancel);

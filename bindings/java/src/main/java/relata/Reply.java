@@ -141,7 +141,8 @@ final class Reply {
         takeText(),
         buffer.getFloat(),
         takeEngineKind(),
-        takeList(() -> takeSupport(request)));
+        takeList(() -> takeSupport(request)),
+        takeText());
   }
 
   private Fact.Support takeSupport(Request request) {
@@ -227,7 +228,24 @@ final class Reply {
         takeList(() -> new Evidence.Merge(takeInt(), takeInt())),
         takeList(() -> takeNeighbour(labels)),
         takeBoolean(),
-        takeBoolean());
+        takeBoolean(),
+        takeDescriptions(labels));
+  }
+
+  /** None, or a text for each label. */
+  private Map<String, String> takeDescriptions(List<String> labels) {
+    int count = takeInt();
+    if (count == 0) {
+      return Map.of();
+    }
+    Map<String, String> descriptions = new LinkedHashMap<>();
+    for (String label : labels.subList(0, count)) {
+      String description = takeText();
+      if (!description.isEmpty()) {
+        descriptions.put(label, description);
+      }
+    }
+    return Collections.unmodifiableMap(descriptions);
   }
 
   private Evidence.Sentence takeSentence() {

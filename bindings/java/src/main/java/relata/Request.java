@@ -130,6 +130,14 @@ final class Request {
     return this;
   }
 
+  Request putDescription(Description description) {
+    return putText(description.relation())
+        .putText(description.text())
+        .putText(description.headKind())
+        .putText(description.tailKind())
+        .putBoolean(description.symmetric());
+  }
+
   Request putSpan(Span span) {
     if (span.start() < 0 || span.end() < 0) {
       throw RelataException.of(

@@ -21,7 +21,8 @@ final class FactRows {
             engine: string,
             evidence: array<struct<
               text: string, pos: array<int>, h: array<int>, t: array<int>, score: float,
-              truncated: boolean, reduced: boolean, limited: boolean>>>>
+              truncated: boolean, reduced: boolean, limited: boolean>>,
+            description: string>>
           """);
 
   private FactRows() {}
@@ -40,7 +41,8 @@ final class FactRows {
         entity(fact.tail(), strongest.tail(), fact.tailKind(), text),
         fact.score(),
         fact.engine().name().toLowerCase(Locale.ROOT),
-        fact.supports().stream().map(support -> evidence(support, text, positions)).toArray());
+        fact.supports().stream().map(support -> evidence(support, text, positions)).toArray(),
+        fact.description().isEmpty() ? null : fact.description());
   }
 
   private static Row entity(String id, Span mention, String kind, String text) {

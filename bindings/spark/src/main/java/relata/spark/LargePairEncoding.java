@@ -11,7 +11,8 @@ import relata.SentenceVector;
 
 /**
  * Runs a model's encoder on each sentence of the large pairs, in whichever partition it lies. Other
- * rows pass by. So do all rows of an index, which has no costly first stage.
+ * rows pass by. So do all rows of an engine that has no sentence vectors: an index, a joint model
+ * or a described one.
  */
 record LargePairEncoding(ShippedEngine engine) implements MapPartitionsFunction<Row, Row> {
   @Override
@@ -28,7 +29,7 @@ record LargePairEncoding(ShippedEngine engine) implements MapPartitionsFunction<
       Sentence sentence = Sentence.of(row);
       (sentence.pairSize() != null && sentence.error() == null ? large : done).add(sentence);
     }
-    boolean encodes = !large.isEmpty() && engine.get().info().hasModel();
+    boolean encodes = !large.isEmpty() && engine.get().info().vectorWidth() > 0;
     done.addAll(encodes ? encode(engine.get(), large) : large);
     return done.stream().map(Sentence::toRow).toList();
   }

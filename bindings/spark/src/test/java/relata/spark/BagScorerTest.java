@@ -47,6 +47,15 @@ class BagScorerTest extends LocalSpark {
   }
 
   @Test
+  void anEngineWithoutVectorsScoresALargePair() {
+    for (String engine : List.of(Fixtures.JOINT, Fixtures.DESCRIBED)) {
+      Dataset<Row> scored = scorer().setEnginePath(engine).transform(onePair(1100));
+      Row pair = scored.selectExpr("sentences", "size(evidence) > 0", "error").head();
+      assertEquals("[1100,true,null]", pair.toString(), engine);
+    }
+  }
+
+  @Test
   void paperScoresAreTheCommands() throws Exception {
     String file = Fixtures.instances(folder);
     Dataset<Row> input = Fixtures.readInstances(spark, file);

@@ -49,6 +49,15 @@ class FactExtractorTest extends LocalSpark {
   }
 
   @Test
+  void aDescribedFactNamesTheDescriptionThatFired() {
+    // The weights are random, so any score must do.
+    Dataset<Row> output =
+        withOwnEntities(Fixtures.DESCRIBED).setThreshold(1e-9).transform(rows(FOUNDED));
+    Row fact = output.selectExpr("inline(facts)").filter("relation = 'founded'").head();
+    assertEquals("{head} founded {tail}.", fact.<String>getAs("description"));
+  }
+
+  @Test
   void aBadRowFillsTheErrorColumn() {
     String bad =
         """

@@ -22,6 +22,7 @@ final class Fixtures {
   static final ObjectMapper JSON = new ObjectMapper();
   static final String MODEL = ROOT.resolve("tests/fixtures/pytorch/entities").toString();
   static final String JOINT = ROOT.resolve("tests/fixtures/model-v2").toString();
+  static final String DESCRIBED = ROOT.resolve("tests/fixtures/model-v2-described").toString();
   static final String RECOGNIZER = ROOT.resolve("tests/bindings/recognizer").toString();
   static final String NAMES = ROOT.resolve("examples/sample/names.csv").toString();
   static final String TRAIN = ROOT.resolve("examples/sample/train.jsonl").toString();
