@@ -1,9 +1,10 @@
 # `make` builds target/release. ARCHITECTURE.md lists the other targets.
 
 .PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format accuracy \
-    bench bench-training bench-joint bench-index
+    bench bench-training bench-joint bench-described bench-index
 
 RELEASE := $(CURDIR)/target/release
+NLI := cross-encoder/nli-MiniLM2-L6-H768
 MINILM := sentence-transformers/all-MiniLM-L6-v2
 
 all: nvcc
@@ -60,16 +61,17 @@ test-c: $(C_TESTS) target/score_bags
 	python3 tests/bindings/host_sqlite.py $(RELEASE)/librelata.so
 
 test-encoders: nvcc target/pytorch/installed
-	rm -rf target/encoders target/recognizer
+	rm -rf target/encoders target/recognizer target/entailment
 	target/pytorch/bin/python tests/reference/checkpoints.py target/encoders \
 	    $(MINILM) google-bert/bert-base-uncased dslim/bert-base-NER google-bert/bert-base-cased \
 	    google-bert/bert-base-multilingual-cased \
 	    sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 FacebookAI/roberta-base \
-	    FacebookAI/xlm-roberta-base distilbert/distilbert-base-uncased \
-	    cross-encoder/nli-MiniLM2-L6-H768
+	    FacebookAI/xlm-roberta-base distilbert/distilbert-base-uncased $(NLI)
 	target/pytorch/bin/python tests/reference/real_recognizer.py target/recognizer \
 	    dslim/bert-base-NER examples/sample/train.jsonl
+	target/pytorch/bin/python tests/reference/entailment.py target/entailment $(NLI)
 	RELATA_ENCODERS=target/encoders RELATA_RECOGNIZER=target/recognizer \
+	    RELATA_ENTAILMENT=target/entailment \
 	    cargo test --release --test api transformers -- --ignored --nocapture
 
 test-scorer: nvcc
@@ -124,6 +126,9 @@ target/peak: benches/peak.c
 
 bench-training: all target/pytorch/installed
 	$(PEERS) benches/peers/training.py $(RELEASE)/relata $(MINILM) $(DATA)
+
+bench-described: all target/pytorch/installed
+	$(PEERS) benches/peers/described_speed.py $(RELEASE)/relata $(NLI) $(CONLL04)
 
 bench-joint: all target/pytorch/installed
 	$(PEERS) benches/peers/joint_training.py $(RELEASE)/relata $(MINILM) $(DATA)

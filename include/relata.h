@@ -246,6 +246,20 @@ typedef struct RelataExample {
   uint64_t flags;
 } RelataExample;
 
+// A sentence that is true of two entities when a relation holds between them.
+typedef struct RelataDescription {
+  // The relation's name. Several descriptions may share one.
+  struct RelataText relation;
+  // Such as "{head} works for {tail}."
+  struct RelataText text;
+  // The head's type; empty for any.
+  struct RelataText head_kind;
+  // The tail's type; empty for any.
+  struct RelataText tail_kind;
+  // If not 0, the relation holds both ways.
+  uint64_t symmetric;
+} RelataDescription;
+
 // How to open a model. Start from `relata_open_options_init`.
 typedef struct RelataOpenOptions {
   // The struct's size.
@@ -409,6 +423,8 @@ typedef struct RelataFactsView {
   size_t notice_count;
   // What was passed over.
   const struct RelataNotice *notices;
+  // For each fact, the description that gave it its score; empty unless the engine has descriptions.
+  const struct RelataText *descriptions;
 } RelataFactsView;
 
 // One name of an entity. Give an alias as another entry with the same id.
@@ -567,6 +583,10 @@ typedef struct RelataEvidence {
   size_t skipped_count;
   // The bad sentences, in order. The fields above count the bag's sentences without them.
   const struct RelataSkipped *skipped;
+  // The number of labels if the engine has descriptions, and otherwise 0.
+  size_t description_count;
+  // For each label, the description that gave it its score; empty if none did.
+  const struct RelataText *descriptions;
 } RelataEvidence;
 
 // Receives a NUL-terminated message, valid during the call. It may run on any thread, on several at
@@ -648,6 +668,17 @@ RelataStatus relata_index_fit_thresholds(const struct RelataEngine *engine,
                                          size_t count,
                                          const struct RelataCancel *cancel,
                                          struct RelataError **error);
+
+// Another engine, which judges these `count` descriptions in place of those of `engine`. That must
+// have been opened from a folder of `relata describe`. The two share one loaded model.
+//
+// Its labels are "NA", and then the relations in the order of their first descriptions. Close `*out`
+// with `relata_engine_close`, before or after `engine`.
+RelataStatus relata_engine_describe(const struct RelataEngine *engine,
+                                    const struct RelataDescription *descriptions,
+                                    size_t count,
+                                    struct RelataEngine **out,
+                                    struct RelataError **error);
 
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_open_options_init(struct RelataOpenOptions *options, size_t size);

@@ -31,7 +31,7 @@ pub mod text;
 pub mod train;
 
 pub use backend::{Device, EncoderSpec, Placement, cuda_devices};
-pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag};
+pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag, describe};
 pub use error::{Error, ErrorKind, Result};
 pub use heads::hfmre::{Aggregator, Classifier, Fusion, Pooling};
 pub use model::Model;

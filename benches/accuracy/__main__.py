@@ -1,4 +1,4 @@
-"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR REDOCRED=DIR`.
+"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR REDOCRED=DIR CORE=DIR`.
 
 Arguments: the command, the two data folders, a folder to work in, and any of the checks' names.
 Models in the work folder are used again.
@@ -7,6 +7,7 @@ Models in the work folder are used again.
 import sys
 
 from ablation import ablation, average
+from described import described_conll04, described_core
 from engines import bert_base, cascade, gids, nyt10, sanwen, semeval, wiki80
 from extraction import conll04, gids_loop, scaling
 from joint import joint_conll04, joint_redocred, joint_scaling, joint_speed
@@ -29,6 +30,8 @@ CHECKS = (
     joint_redocred,
     joint_speed,
     joint_scaling,
+    described_conll04,
+    described_core,
 )
 BY_NAME = {check.__name__: check for check in CHECKS}
 

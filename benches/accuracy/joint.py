@@ -34,10 +34,10 @@ def joint_redocred() -> None:
     show("Re-DocRED", evaluate(redocred_model(), redocred_file("test"), "--facts"))
 
 
-def joint_speed() -> None:
-    """The same encoder and the same given entities, with a pass for each text or for each pair."""
+def given_entities(split: str) -> Path:
+    """A split of CoNLL04 as documents that bring their entities."""
     documents = []
-    for sentence in json.loads((CONLL04 / "test_triples.json").read_text()):
+    for sentence in json.loads((CONLL04 / f"{split}_triples.json").read_text()):
         words = sentence["tokens"]
         starts = [sum(len(word) + 1 for word in words[:at]) for at in range(len(words) + 1)]
         entities = [
@@ -45,8 +45,14 @@ def joint_speed() -> None:
             for one in sentence["entities"]
         ]
         documents.append({"text": " ".join(words), "entities": entities})
-    path = WORK / "conll04-given.jsonl"
-    path.write_text("".join(json.dumps(document) + "\n" for document in documents * 2))
+    path = WORK / f"conll04-{split}-given.jsonl"
+    path.write_text("".join(json.dumps(document) + "\n" for document in documents))
+    return path
+
+
+def joint_speed() -> None:
+    """The same encoder and the same given entities, with a pass for each text or for each pair."""
+    path = given_entities("test")
     # How long it was trained does not change its speed.
     pairs = model("conll04-brief", CONLL04 / "dev_triples.json", "--epochs", "1")
     joint, each = (cost("extract", one, path, "--unsplit")[0] for one in (conll04_model(), pairs))

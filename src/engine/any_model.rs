@@ -3,20 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::described::Described;
 use super::options::OpenOptions;
 use super::shared_joint::SharedJoint;
 use super::shared_model::SharedModel;
 use crate::backend::Placement;
 use crate::error::{Result, ensure};
 use crate::metrics::Thresholds;
-use crate::model::is_joint;
+use crate::model::{is_described, is_joint};
 use crate::runtime::Cancel;
 use crate::text::{Instance, Labels, Prediction, Schema};
 
-#[expect(clippy::large_enum_variant, reason = "an engine has one, behind an Arc")]
+#[allow(clippy::large_enum_variant, reason = "an engine has one, behind an Arc")]
 pub(super) enum AnyModel {
     Hfmre(SharedModel),
     Joint(SharedJoint),
+    Described(Described),
 }
 
 impl AnyModel {
@@ -24,6 +26,7 @@ impl AnyModel {
         ensure!(options.max_calls > 0, InvalidArgument, "the queue must have room for one call");
         match is_joint(folder) {
             true => SharedJoint::open(folder, options).map(Self::Joint),
+            false if is_described(folder) => Described::open(folder, options).map(Self::Described),
             false => SharedModel::open(folder, options).map(Self::Hfmre),
         }
     }
@@ -37,6 +40,7 @@ impl AnyModel {
         match self {
             Self::Hfmre(shared) => shared.score(&bags, cancel),
             Self::Joint(shared) => shared.score(&bags, cancel),
+            Self::Described(described) => described.score(&bags, cancel),
         }
     }
 
@@ -44,6 +48,7 @@ impl AnyModel {
         match self {
             Self::Hfmre(shared) => shared.model.labels(),
             Self::Joint(shared) => shared.model.labels(),
+            Self::Described(described) => &described.relations.labels,
         }
     }
 
@@ -51,6 +56,7 @@ impl AnyModel {
         match self {
             Self::Hfmre(shared) => &shared.model.manifest().schema,
             Self::Joint(shared) => &shared.model.manifest().schema,
+            Self::Described(described) => &described.relations.schema,
         }
     }
 
@@ -58,6 +64,7 @@ impl AnyModel {
         match self {
             Self::Hfmre(shared) => shared.model.manifest().thresholds.as_ref(),
             Self::Joint(shared) => shared.model.manifest().thresholds.as_ref(),
+            Self::Described(described) => described.thresholds.as_ref(),
         }
     }
 
@@ -65,6 +72,7 @@ impl AnyModel {
         match self {
             Self::Hfmre(shared) => shared.model.placement(),
             Self::Joint(shared) => shared.model.placement(),
+            Self::Described(described) => &described.model.placement,
         }
     }
 }

@@ -165,5 +165,9 @@ fn relabel(prediction: &mut Prediction, labels: &Arc<Labels>) {
     (*scores, *best) = (spread(scores), best.map(|best| places[best]));
     evidence.sentence_scores =
         evidence.sentence_scores.chunks(places.len().max(1)).flat_map(spread).collect();
+    if !evidence.descriptions.is_empty() {
+        // Only a model has them, and its labels come first.
+        evidence.descriptions.resize(labels.names().len(), None);
+    }
     evidence.neighbours.iter_mut().for_each(|neighbour| neighbour.label = places[neighbour.label]);
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::acceptance::Acceptance;
 use super::any_model::AnyModel;
 use super::cascade::Cascade;
+use super::described::Described;
 use super::options::OpenOptions;
 use super::shared_joint::SharedJoint;
 use super::shared_model::SharedModel;
@@ -16,7 +17,7 @@ use crate::index::{Access, Index};
 use crate::metrics::Thresholds;
 use crate::model::{JointModel, Model, Reading, SentenceVector, Text, VectorBag};
 use crate::runtime::Cancel;
-use crate::text::{EngineKind, Instance, Labels, Prediction, Schema};
+use crate::text::{Description, EngineKind, Instance, Labels, Prediction, Schema};
 
 /// A model, an index, or a cascade of both. Any number of threads may share it, and their calls to a
 /// model are merged into shared batches. A clone is another handle to the same engine.
@@ -89,6 +90,22 @@ impl Engine {
             );
         }
         Ok(Self { parts: self.parts.clone(), acceptance })
+    }
+
+    /// For an engine from [`describe`](crate::describe): another that shares its loaded model, and
+    /// judges these descriptions in place of its own. It has no fitted thresholds.
+    pub fn describing(&self, descriptions: &[Description]) -> Result<Self> {
+        let model = Arc::new(AnyModel::Described(self.described()?.with(descriptions)?));
+        let parts = match &self.parts {
+            Parts::Cascade(cascade) => Parts::Cascade(Cascade { model, ..cascade.clone() }),
+            _ => Parts::Model(model),
+        };
+        Self::of(parts).accepting(self.acceptance)
+    }
+
+    /// Its descriptions. Only an engine from [`describe`](crate::describe) has any.
+    pub fn descriptions(&self) -> &[Description] {
+        self.described().map_or(&[], |described| &described.descriptions)
     }
 
     /// Whether thresholds were fitted for it; in a cascade, for its model.
@@ -245,6 +262,13 @@ impl Engine {
         match &**self.any_model()? {
             AnyModel::Joint(shared) => Ok(shared),
             _ => Err(error!(Unsupported, "this needs a joint model, and the engine's is another")),
+        }
+    }
+
+    fn described(&self) -> Result<&Described> {
+        match self.any_model().map(Arc::as_ref) {
+            Ok(AnyModel::Described(described)) => Ok(described),
+            _ => Err(error!(Unsupported, "this needs an engine that `relata describe` made")),
         }
     }
 

@@ -1,8 +1,10 @@
-//! Either engine behind one type.
+//! Any engine behind one type.
 
 mod acceptance;
 mod any_model;
 mod cascade;
+mod described;
+mod describing;
 mod fitting;
 mod handle;
 mod indexing;
@@ -17,6 +19,7 @@ mod stream;
 
 pub use self::acceptance::Acceptance;
 pub use self::cascade::DEFAULT_SURE;
+pub use self::describing::describe;
 pub use self::handle::Engine;
 pub use self::indexing::Indexing;
 pub use self::options::OpenOptions;

@@ -40,13 +40,30 @@ impl Default for LabelOptions {
     }
 }
 
+impl LabelOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(self.negatives >= 0.0, InvalidArgument, "the ratio of negatives must be 0 or more");
+        ensure!(
+            (0.0..1.0).contains(&self.test_share),
+            InvalidArgument,
+            "the test share must be from 0 to below 1"
+        );
+        Ok(())
+    }
+
+    /// A pair and its reverse are on the same side.
+    pub(super) fn is_test(&self, [head, tail]: &Pair) -> bool {
+        draw(head.min(tail), head.max(tail), !self.seed) < f64::from(self.test_share)
+    }
+}
+
 /// One training bag.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Labelled {
     /// The ids of the head and the tail.
     pub ids: [Arc<str>; 2],
-    /// The knowledge base's relations between them, or the negative label.
+    /// The relations between them, or the negative label.
     pub labels: BTreeSet<String>,
     /// The sentences that name both.
     pub instances: Vec<Instance>,
@@ -97,12 +114,7 @@ pub fn label(
     cancel: &Cancel,
     report: impl FnMut(Notice),
 ) -> Result<Vec<Labelled>> {
-    ensure!(options.negatives >= 0.0, InvalidArgument, "the ratio of negatives must be 0 or more");
-    ensure!(
-        (0.0..1.0).contains(&options.test_share),
-        InvalidArgument,
-        "the test share must be from 0 to below 1"
-    );
+    options.check()?;
     let mut known = Known::new();
     for Triple { head, relation, tail } in triples {
         known
@@ -116,12 +128,10 @@ pub fn label(
     let bags = gather(Reader::new(finder, !options.unsplit, cancel), documents, report)?;
     let sampled = sample_negatives(&bags, &known, options);
     let labelled = |(ids, pairs): (&Pair, &Vec<Candidate>)| {
-        let [head, tail] = ids.each_ref();
         Ok(Labelled {
             labels: known.get(ids).cloned().unwrap_or_else(|| [negative.to_owned()].into()),
             instances: pairs.iter().map(Candidate::instance).collect::<Result<_>>()?,
-            test: draw(head.min(tail), head.max(tail), !options.seed)
-                < f64::from(options.test_share),
+            test: options.is_test(ids),
             ids: ids.clone(),
         })
     };
@@ -150,17 +160,22 @@ fn gather(
             let (pairs, notice) = candidates(&sentence, 1, |_, _| true);
             notice.into_iter().for_each(&mut report);
             held += pairs.len();
-            ensure!(
-                held <= MAX_CANDIDATES,
-                Limit,
-                "over {MAX_CANDIDATES} entity pairs in sentences; label the text in parts"
-            );
+            check_candidates(held)?;
             pairs.into_iter().for_each(|pair| bags.entry(pair.ids()).or_default().push(pair));
         }
     }
     // The most that a bag may have when it is trained on.
     bags.values_mut().for_each(|bag| bag.truncate(MAX_BAG_SENTENCES));
     Ok(bags)
+}
+
+pub(super) fn check_candidates(held: usize) -> Result<()> {
+    ensure!(
+        held <= MAX_CANDIDATES,
+        Limit,
+        "over {MAX_CANDIDATES} entity pairs in sentences; label the text in parts"
+    );
+    Ok(())
 }
 
 /// Half of the sample, if there are enough, are hard cases: they could be facts, since neither entity is

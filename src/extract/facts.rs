@@ -56,6 +56,8 @@ impl Facts {
                 tail: entity(strongest.tail()),
                 score: prediction.scores[label],
                 engine: prediction.engine,
+                description: (prediction.evidence.descriptions.get(label).cloned().flatten())
+                    .filter(|_| !is_corrected(order[0])),
                 support: order
                     .iter()
                     .map(|&at| support(&pair(at), score(at), &prediction.evidence, at))
@@ -96,7 +98,7 @@ fn support(pair: &Candidate, score: f32, evidence: &Evidence, position: usize) -
 
 fn merge(known: &mut Fact, new: Fact) -> &mut Fact {
     if new.score > known.score {
-        (known.score, known.engine) = (new.score, new.engine);
+        (known.score, known.engine, known.description) = (new.score, new.engine, new.description);
     }
     known.support.extend(new.support);
     known.support.sort_by(|a, b| b.score.total_cmp(&a.score));

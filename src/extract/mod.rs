@@ -1,19 +1,22 @@
 //! Raw text to facts, and a knowledge base to training data.
 //!
 //! `reader` cuts documents and finds their entities; `pairs` chooses what to ask. From there
-//! `extractor` gathers bags and scores them, and `distant` labels them from a knowledge base.
+//! `extractor` gathers bags and scores them, `distant` labels them from a knowledge base, and
+//! `teacher` labels each pair by an engine.
 
 mod distant;
 mod evaluation;
 mod extractor;
 mod facts;
 mod folding;
+mod journal;
 mod names;
 mod namesakes;
 mod pairs;
 mod reader;
 mod rules;
 mod sentence;
+mod teacher;
 mod whole;
 mod word_edges;
 
@@ -24,3 +27,4 @@ pub use names::NameList;
 pub use pairs::MAX_PAIRS;
 pub use reader::EntityFinder;
 pub use rules::TypeRule;
+pub use teacher::Teacher;

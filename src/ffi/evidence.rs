@@ -89,6 +89,10 @@ pub struct RelataEvidence {
     pub skipped_count: usize,
     /// The bad sentences, in order. The fields above count the bag's sentences without them.
     pub skipped: *const RelataSkipped,
+    /// The number of labels if the engine has descriptions, and otherwise 0.
+    pub description_count: usize,
+    /// For each label, the description that gave it its score; empty if none did.
+    pub descriptions: *const RelataText,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -101,6 +105,8 @@ pub(super) struct StoredEvidence {
     merges: Vec<RelataMerge>,
     /// Their ids point into `evidence`.
     neighbours: Vec<RelataNeighbour>,
+    /// These point into it too.
+    descriptions: Vec<RelataText>,
     /// Their messages point into `messages`.
     skipped: Vec<RelataSkipped>,
     messages: Vec<CString>,
@@ -132,6 +138,9 @@ impl From<Evidence> for StoredEvidence {
             neighbours: evidence.neighbours.iter().map(neighbour).collect(),
             sentences: evidence.sentences.iter().map(sentence).collect(),
             merges: merges.collect(),
+            descriptions: (evidence.descriptions.iter())
+                .map(|text| RelataText::of(text.as_deref().unwrap_or("")))
+                .collect(),
             evidence,
             skipped: Vec::new(),
             messages: Vec::new(),
@@ -159,6 +168,8 @@ impl StoredEvidence {
             neighbours: self.neighbours.as_ptr(),
             skipped_count: self.skipped.len(),
             skipped: self.skipped.as_ptr(),
+            description_count: self.descriptions.len(),
+            descriptions: self.descriptions.as_ptr(),
         }
     }
 }

@@ -15,7 +15,8 @@ pub struct RelataFacts {
     facts: Vec<RelataFact>,
     supports: Vec<RelataSupport>,
     notices: Vec<RelataNotice>,
-    /// What `facts` and `notices` point into.
+    descriptions: Vec<RelataText>,
+    /// What those point into.
     owned_facts: Vec<Fact>,
     owned_messages: Vec<CString>,
 }
@@ -94,6 +95,8 @@ pub struct RelataFactsView {
     pub notice_count: usize,
     /// What was passed over.
     pub notices: *const RelataNotice,
+    /// For each fact, the description that gave it its score; empty unless the engine has descriptions.
+    pub descriptions: *const RelataText,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -153,6 +156,7 @@ impl RelataFacts {
             truncated: support.truncated,
             reduced: support.reduced,
         }));
+        self.descriptions.push(RelataText::of(fact.description.as_deref().unwrap_or("")));
         self.owned_facts.push(fact);
     }
 }
@@ -167,7 +171,8 @@ pub unsafe extern "C" fn relata_facts_view(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let RelataFacts { facts, supports, notices, .. } = borrow(facts, "facts")?;
+            let RelataFacts { facts, supports, notices, descriptions, .. } =
+                borrow(facts, "facts")?;
             let view = RelataFactsView {
                 size: 0,
                 count: facts.len(),
@@ -176,6 +181,7 @@ pub unsafe extern "C" fn relata_facts_view(
                 supports: supports.as_ptr(),
                 notice_count: notices.len(),
                 notices: notices.as_ptr(),
+                descriptions: descriptions.as_ptr(),
             };
             view.write(out)
         })

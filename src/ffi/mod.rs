@@ -5,6 +5,7 @@
 
 mod cancel;
 mod derived;
+mod describe;
 mod engine;
 mod error;
 mod evidence;

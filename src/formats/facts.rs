@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fact_table;
 use super::iri::iri;
@@ -29,6 +29,8 @@ struct FactLine<'a> {
     t: EntityField<'a>,
     score: f32,
     engine: EngineKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
     evidence: Vec<SupportField<'a>>,
 }
 
@@ -105,6 +107,7 @@ impl<'a> FactLine<'a> {
             t: entity(&fact.tail, &strongest.tail),
             score: fact.score,
             engine: fact.engine,
+            description: fact.description.as_deref(),
             evidence: fact.support.iter().map(support).collect(),
         }
     }
@@ -117,6 +120,22 @@ pub fn write_row_json(
     ids: &[Arc<str>; 2],
     label: &str,
 ) -> io::Result<()> {
+    writeln!(out, "{}", row(instance, ids, label))
+}
+
+/// Writes one OpenNRE line, which says that a model chose its label.
+pub fn write_model_labelled_row_json(
+    out: &mut impl Write,
+    instance: &Instance,
+    ids: &[Arc<str>; 2],
+    label: &str,
+) -> io::Result<()> {
+    let mut row = row(instance, ids, label);
+    row["labelled_by"] = json!("model");
+    writeln!(out, "{row}")
+}
+
+fn row(instance: &Instance, ids: &[Arc<str>; 2], label: &str) -> Value {
     let text = instance.text();
     let entity = |Entity { span, kind }: &Entity, id: &str| {
         let (start, name) = (text[..span.start].chars().count(), &text[span.range()]);
@@ -128,5 +147,5 @@ pub fn write_row_json(
         json
     };
     let (head, tail) = (entity(instance.head(), &ids[0]), entity(instance.tail(), &ids[1]));
-    writeln!(out, "{}", json!({"text": text, "h": head, "t": tail, "relation": label}))
+    json!({"text": text, "h": head, "t": tail, "relation": label})
 }

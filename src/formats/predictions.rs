@@ -3,6 +3,8 @@
 //! These structs are written straight out: building a tree of values first would take longer than
 //! an index takes to answer.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use super::bag::Bag;
@@ -27,6 +29,8 @@ struct EvidenceField<'a> {
     sentences: Vec<SentenceField<'a>>,
     merges: Vec<MergeField>,
     neighbours: Vec<NeighbourField<'a>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    descriptions: BTreeMap<&'a str, &'a str>,
     reduced: bool,
     truncated: bool,
 }
@@ -93,6 +97,9 @@ pub fn prediction_json<'a>(bag: &'a Bag, prediction: &'a Prediction) -> String {
                 .map(|(node, merge)| MergeField { node, heavy: merge.heavy, light: merge.light })
                 .collect(),
             neighbours: evidence.neighbours.iter().map(neighbour).collect(),
+            descriptions: (names.iter().zip(&evidence.descriptions))
+                .filter_map(|(name, text)| Some((name.as_str(), text.as_deref()?)))
+                .collect(),
             reduced: evidence.reduced(),
             truncated: evidence.truncated(),
         },

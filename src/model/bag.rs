@@ -94,6 +94,7 @@ impl Arrangement {
         let evidence = Evidence {
             sentence_scores: rows.flatten().copied().collect(),
             neighbours: Vec::new(),
+            descriptions: Vec::new(),
             sentences: self.ranks.iter().enumerate().map(sentence).collect(),
             merges: (merges.iter())
                 .map(|merge| Merge { heavy: renumber(merge.heavy), light: renumber(merge.light) })

@@ -34,6 +34,12 @@ impl Checkpoint {
             "{}: this is a joint model, and an HFMRE model is needed",
             folder.display()
         );
+        ensure!(
+            !is_described(folder),
+            Unsupported,
+            "{}: described relations cannot be trained; `relata label --engine` makes data from them",
+            folder.display()
+        );
         let manifest = Manifest::read(&folder.join(MANIFEST))?;
         let (vocabulary, weights) =
             read_parts(folder, &manifest.encoder, |read| layout(&manifest).map(read))?;
@@ -48,7 +54,15 @@ impl Checkpoint {
 
 /// Whether the folder says that it holds a joint model.
 pub fn is_joint(folder: &Path) -> bool {
-    read_json(&folder.join(MANIFEST)).is_ok_and(|manifest| manifest["head"] == "joint")
+    has_head(folder, "joint")
+}
+
+pub(crate) fn is_described(folder: &Path) -> bool {
+    has_head(folder, "entailment")
+}
+
+fn has_head(folder: &Path, head: &str) -> bool {
+    read_json(&folder.join(MANIFEST)).is_ok_and(|manifest| manifest["head"] == head)
 }
 
 /// The tokenizer of a model with any head, and the tensors that `weights` asks for.

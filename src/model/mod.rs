@@ -3,6 +3,7 @@
 mod bag;
 mod budget;
 mod checkpoint;
+mod described;
 mod destination;
 mod families;
 mod files;
@@ -25,7 +26,8 @@ mod vocabulary;
 pub(crate) use bag::{TokenBag, order_key};
 pub(crate) use budget::piece_tokens;
 pub use checkpoint::is_joint;
-pub(crate) use checkpoint::{Checkpoint, MANIFEST};
+pub(crate) use checkpoint::{Checkpoint, MANIFEST, is_described};
+pub(crate) use described::{DescribedCheckpoint, EntailmentModel, Relations};
 pub(crate) use destination::{Destination, has_our_manifest};
 pub(crate) use joint::{Answer, JointCheckpoint, Question, Reading, Relation, SHAPES, Text, Words};
 pub use joint::{JOINT_FORMAT_VERSION, JointManifest, JointModel};

@@ -50,7 +50,7 @@ impl Pretrained {
     }
 }
 
-fn read_config(path: &Path) -> Result<(Value, &'static Family, EncoderSpec)> {
+pub(super) fn read_config(path: &Path) -> Result<(Value, &'static Family, EncoderSpec)> {
     let config = read_json(path)?;
     let (family, spec) =
         families::identify(&config).map_err(|error| error.within(path.display()))?;

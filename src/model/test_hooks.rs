@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::described::{DescribedCheckpoint, EntailmentModel};
 use super::manifest::Markers;
 use super::marking::Marker;
 use super::pretrained::Pretrained;
@@ -80,4 +81,21 @@ impl PretrainedEncoder {
         let sentence = Sentence::new(ids.to_vec(), Vec::new());
         on_pool(|| Ok(self.encoder.states(&[sentence], Keep::All, &Cancel::new())?.values))
     }
+}
+
+/// For each premise and hypothesis, the token ids and the log-odds of entailment.
+pub fn entailment(
+    checkpoint: &Path,
+    device: Device,
+    pairs: &[[&str; 2]],
+) -> Result<Vec<(Vec<u32>, f32)>> {
+    let checkpoint = on_pool(|| DescribedCheckpoint::new(checkpoint, &[]))?;
+    let model = on_pool(|| EntailmentModel::new(checkpoint, device, false, None, 1))?;
+    let judge = |[premise, hypothesis]: &[&str; 2]| {
+        let (premise, _) = model.premise(premise, [(0..1).into(); 2])?;
+        let question = model.question(&premise, hypothesis)?;
+        let odds = model.answer(&[&question], &Cancel::new())?.remove(0)?;
+        Ok((question.ids, odds))
+    };
+    pairs.iter().map(judge).collect()
 }

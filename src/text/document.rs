@@ -75,6 +75,8 @@ pub struct Fact {
     pub score: f32,
     /// Which engine gave it.
     pub engine: EngineKind,
+    /// The [description](super::Description) that gave it its score, if the engine has descriptions.
+    pub description: Option<Arc<str>>,
     /// At least one sentence, the strongest first.
     pub support: Vec<Support>,
 }

@@ -46,6 +46,11 @@ impl PartialEq for Labels {
 impl Eq for Labels {}
 
 impl Labels {
+    /// Whether `name` is beyond doubt a name for "no relation".
+    pub(crate) fn means_no_relation(name: &str) -> bool {
+        spelling_key(name) == NEGATIVE_KEY
+    }
+
     /// `negative`, if given, must be among `names`.
     pub fn new(names: Vec<String>, negative: Option<&str>) -> Result<Self> {
         ensure!(

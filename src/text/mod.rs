@@ -3,6 +3,7 @@
 //! A *bag* is a slice of [`Instance`]s about one ordered pair of entities.
 
 mod annotated;
+mod description;
 mod document;
 mod entity_types;
 pub(crate) mod example;
@@ -10,6 +11,7 @@ mod instance;
 mod labels;
 mod mention;
 mod offsets;
+mod paragraphs;
 mod prediction;
 mod rewritten;
 mod schema;
@@ -19,6 +21,8 @@ mod span;
 mod units;
 
 pub use annotated::AnnotatedText;
+pub(crate) use description::Template;
+pub use description::{Description, MAX_DESCRIPTION_BYTES, MAX_DESCRIPTIONS};
 pub use document::{
     Document, DocumentId, EntityMention, Fact, FactEntity, Finding, Location, Notice, Support,
 };
@@ -28,8 +32,9 @@ pub(crate) use instance::{check_bag, check_length};
 pub(crate) use labels::Spellings;
 pub use labels::{Labels, MAX_LABELS};
 pub use mention::MAX_MENTION_BYTES;
-pub(crate) use mention::{check_mention, default_id};
+pub(crate) use mention::{check_mention, default_id, without_full_stop};
 pub use offsets::OffsetMap;
+pub(crate) use paragraphs::Paragraphs;
 pub use prediction::{EngineKind, Evidence, Merge, Neighbour, Place, Prediction, SentenceEvidence};
 pub(crate) use rewritten::{Cluster, Rewritten};
 pub use schema::{Schema, TypePair};

@@ -116,6 +116,9 @@ pub struct Evidence {
     /// The stored examples that voted on the sentence which gave the best label its score, the
     /// most similar first. Empty for a model.
     pub neighbours: Vec<Neighbour>,
+    /// For each label, the [description](super::Description) that gave it its score, if any did. Empty
+    /// for an engine that has no descriptions.
+    pub descriptions: Vec<Option<Arc<str>>>,
 }
 
 impl Evidence {

@@ -55,22 +55,33 @@ impl Schema {
 
     /// Whether `label` can hold between these types.
     pub(crate) fn allows(&self, label: &str, types: &TypePair) -> bool {
-        let is_new = types
-            .each_ref()
-            .map(|kind| !self.types.values().flatten().flatten().any(|seen| seen == kind));
-        let fits = |seen: &TypePair, side: usize| match (&seen[side], &types[side]) {
-            // A type that training never saw may be another name for one that it did, unless both
-            // are well known to differ.
-            (Some(seen), Some(asked)) if is_new[side] => Class::of(seen)
-                .zip(Class::of(asked))
-                .is_none_or(|(seen, asked)| seen.overlaps(asked)),
-            (Some(seen), Some(asked)) => seen == asked,
-            _ => true,
-        };
-        self.types
-            .get(label)
-            .is_none_or(|seen| seen.iter().any(|seen| fits(seen, 0) && fits(seen, 1)))
+        let is_new = self.lacks(types);
+        let fits = |seen: &TypePair| fits(seen, types, is_new);
+        self.types.get(label).is_none_or(|seen| seen.iter().any(fits))
     }
+
+    /// Whether entities of these `types` can be of the `known` ones.
+    pub(crate) fn admits(&self, known: &TypePair, types: &TypePair) -> bool {
+        fits(known, types, self.lacks(types))
+    }
+
+    fn lacks(&self, types: &TypePair) -> [bool; 2] {
+        types
+            .each_ref()
+            .map(|kind| !self.types.values().flatten().flatten().any(|seen| seen == kind))
+    }
+}
+
+fn fits(seen: &TypePair, types: &TypePair, is_new: [bool; 2]) -> bool {
+    (0..2).all(|side| match (&seen[side], &types[side]) {
+        // A type that training never saw may be another name for one that it did, unless both are
+        // well known to differ.
+        (Some(seen), Some(asked)) if is_new[side] => {
+            Class::of(seen).zip(Class::of(asked)).is_none_or(|(seen, asked)| seen.overlaps(asked))
+        }
+        (Some(seen), Some(asked)) => seen == asked,
+        _ => true,
+    })
 }
 
 /// An unknown type agrees with any.

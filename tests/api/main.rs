@@ -10,6 +10,7 @@ mod collapse;
 #[cfg(feature = "cli")]
 mod command;
 mod corpus;
+mod described;
 mod destination;
 mod documents;
 mod engine;

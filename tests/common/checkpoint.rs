@@ -40,3 +40,22 @@ pub fn difference_from_transformers(folder: &Path, device: Device) -> f32 {
     assert!(!ids[1..ids.len() - 1].iter().any(|id| frame.contains(id)));
     cases.into_iter().map(difference).max_by(f32::total_cmp).unwrap()
 }
+
+/// The largest difference from the log-odds in the folder's `entailment.json`, whose ids must agree.
+pub fn entailment_difference(folder: &Path, device: Device) -> f32 {
+    #[derive(Deserialize)]
+    struct Case {
+        pair: [String; 2],
+        ids: Vec<u32>,
+        log_odds: f32,
+    }
+    let cases = fs::read(folder.join("entailment.json")).unwrap();
+    let cases: Vec<Case> = serde_json::from_slice(&cases).unwrap();
+    let pairs = Vec::from_iter(cases.iter().map(|case| case.pair.each_ref().map(String::as_str)));
+    let answers = relata::model::test_hooks::entailment(folder, device, &pairs).unwrap();
+    let difference = |(case, (ids, odds)): (&Case, (Vec<u32>, f32))| {
+        assert_eq!(ids, case.ids, "{:?}", case.pair);
+        (odds - case.log_odds).abs()
+    };
+    cases.iter().zip(answers).map(difference).reduce(f32::max).unwrap()
+}

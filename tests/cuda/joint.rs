@@ -7,7 +7,7 @@ use relata::train::{Progress, TrainOptions, train_joint};
 use relata::{Cancel, Device, Engine};
 use tempfile::TempDir;
 
-use crate::common::checkpoint::{FAMILIES, difference_from_transformers};
+use crate::common::checkpoint::{FAMILIES, difference_from_transformers, entailment_difference};
 use crate::common::documents::write_documents;
 use crate::common::random_model::RandomModel;
 use crate::common::{fixture, instance};
@@ -64,6 +64,18 @@ fn each_family_gives_the_states_of_transformers_and_finds_entities() {
                 recognizer.find(&["Ana founded Acme."], &Cancel::new()).unwrap()
             });
             assert_eq!(cuda, cpu, "{family}");
+        }
+    });
+}
+
+#[test]
+fn entailment_gives_the_odds_of_transformers() {
+    on_any_gpu(|| {
+        for family in ["bert", "distilbert", "roberta"] {
+            assert!(
+                entailment_difference(&fixture("entailment").join(family), CUDA) < 0.02,
+                "{family}"
+            );
         }
     });
 }

@@ -40,6 +40,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
         if let Ok(model) = engine.joint_model() {
             facts.extend(describe_joint(model.manifest()));
         }
+        if !engine.descriptions().is_empty() {
+            facts.push(("engine".into(), "described relations, and an entailment model".into()));
+        }
+        let descriptions = engine.descriptions().iter();
+        facts.extend(
+            descriptions.map(|one| ("described".into(), format!("{}: {}", one.relation, one.text))),
+        );
         if let Ok(index) = engine.index() {
             facts.extend(describe_index(index)?);
         }

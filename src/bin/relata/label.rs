@@ -6,18 +6,20 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use relata::extract::{LabelOptions, Labelled, label, link_names};
-use relata::formats::{read_triples, write_row_json};
+use relata::formats::{read_triples, write_model_labelled_row_json, write_row_json};
 use relata::{Cancel, Device, Error};
 use tempfile::TempPath;
 
 use crate::outcome::{BadRows, Outcome, note};
-use crate::text;
+use crate::{teacher, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Known facts: CSV or TSV of head, relation and tail
-    #[arg(long, value_name = "FILE")]
-    kb: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "engine")]
+    kb: Option<PathBuf>,
+    #[command(flatten)]
+    teacher: teacher::Arguments,
     #[command(flatten)]
     text: text::Arguments,
     /// Write train.jsonl and test.jsonl here, with no entity pair in both [default: print all rows]
@@ -32,7 +34,7 @@ pub struct Arguments {
     /// Decides the sample and the split
     #[arg(long, value_name = "N", default_value_t = LabelOptions::default().seed)]
     seed: u64,
-    /// Where --ner runs: auto, cpu, cuda or cuda:N
+    /// Where --ner and --engine run: auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t)]
     device: Device,
 }
@@ -47,38 +49,55 @@ pub fn run(arguments: &Arguments) -> Outcome {
             format!("{} exists; remove it or choose another folder", taken.display()).into()
         );
     }
-    let mut triples = read_triples(&arguments.kb)?;
-    let names = link_names(&mut triples, arguments.text.finder.names()?);
-    let finder = arguments.text.finder.open(&names, arguments.device)?;
-    arguments.text.require(finder.as_ref())?;
     let mut options = LabelOptions::default();
     (options.negatives, options.test_share) = (arguments.negatives, arguments.test_share);
     (options.seed, options.unsplit) = (arguments.seed, arguments.text.unsplit);
 
-    let mut bad = BadRows::default();
-    let report = |notice| text::report(notice, &mut bad);
-    let bags = label(
-        &triples,
-        finder.as_ref(),
-        arguments.text.documents(),
-        &options,
-        &Cancel::new(),
-        report,
-    )?;
-    match arguments.out.as_ref().zip(paths) {
-        None => note!("standard output: {}", write(io::stdout().lock(), bags.iter())?),
-        Some((folder, paths)) => write_split(folder, &paths, &bags)?,
+    let Arguments { kb, teacher, text, out, device, .. } = arguments;
+    let (mut bad, by_model) = (BadRows::default(), teacher.engine.is_some());
+    let bags = match (kb, &teacher.engine) {
+        (_, Some(engine)) => {
+            teacher.label(engine, text, (&options, *device), out.as_deref(), &mut bad)?
+        }
+        (Some(kb), _) => from_knowledge_base(kb, arguments, &options, &mut bad)?,
+        (None, None) => unreachable!("clap requires one of the two"),
+    };
+    match out.as_ref().zip(paths) {
+        None => note!("standard output: {}", write(io::stdout().lock(), bags.iter(), by_model)?),
+        Some((folder, paths)) => {
+            write_split(folder, &paths, &bags, by_model)?;
+            teacher.journal(folder).map_or(Ok(()), fs::remove_file)?;
+        }
     }
     bad.finish("the rest of the text was labelled")
 }
 
+fn from_knowledge_base(
+    path: &Path,
+    Arguments { text, device, .. }: &Arguments,
+    options: &LabelOptions,
+    bad: &mut BadRows,
+) -> Outcome<Vec<Labelled>> {
+    let mut triples = read_triples(path)?;
+    let names = link_names(&mut triples, text.finder.names()?);
+    let finder = text.finder.open(&names, *device)?;
+    text.require(finder.as_ref())?;
+    let report = |notice| text::report(notice, bad);
+    Ok(label(&triples, finder.as_ref(), text.documents(), options, &Cancel::new(), report)?)
+}
+
 /// Both files appear whole, or neither does.
-fn write_split(folder: &Path, paths: &[PathBuf; 2], bags: &[Labelled]) -> relata::Result<()> {
+fn write_split(
+    folder: &Path,
+    paths: &[PathBuf; 2],
+    bags: &[Labelled],
+    by_model: bool,
+) -> relata::Result<()> {
     fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
     let [train_path, test_path] = paths;
     let draft = |path: &Path, test: bool| {
         let side = bags.iter().filter(|bag| bag.test == test);
-        write_draft(folder, side).map_err(|cause| Error::io(path, cause))
+        write_draft(folder, side, by_model).map_err(|cause| Error::io(path, cause))
     };
     let publish = |draft: TempPath, path: &Path| {
         draft.persist_noclobber(path).map_err(|refusal| Error::io(path, refusal.error))
@@ -94,23 +113,29 @@ fn write_split(folder: &Path, paths: &[PathBuf; 2], bags: &[Labelled]) -> relata
 fn write_draft<'a>(
     folder: &Path,
     bags: impl Iterator<Item = &'a Labelled>,
+    by_model: bool,
 ) -> io::Result<(TempPath, String)> {
     let mut draft = tempfile::Builder::new();
     let draft =
         draft.prefix(".relata-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    let size = write(draft.as_file(), bags)?;
+    let size = write(draft.as_file(), bags, by_model)?;
     draft.as_file().sync_all()?;
     Ok((draft.into_temp_path(), size))
 }
 
 /// Says how much was written.
-fn write<'a>(out: impl Write, bags: impl Iterator<Item = &'a Labelled>) -> io::Result<String> {
+fn write<'a>(
+    out: impl Write,
+    bags: impl Iterator<Item = &'a Labelled>,
+    by_model: bool,
+) -> io::Result<String> {
     let (mut out, mut pairs, mut rows) = (BufWriter::new(out), 0, 0);
+    let write_row = if by_model { write_model_labelled_row_json } else { write_row_json };
     for bag in bags {
         for (label, instance) in
             bag.labels.iter().flat_map(|label| bag.instances.iter().map(move |one| (label, one)))
         {
-            write_row_json(&mut out, instance, &bag.ids, label)?;
+            write_row(&mut out, instance, &bag.ids, label)?;
             rows += 1;
         }
         pairs += 1;

@@ -1,6 +1,7 @@
 //! The `relata` command: arguments and printing.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
+mod describe;
 mod engine;
 mod eval;
 mod eval_facts;
@@ -13,6 +14,7 @@ mod label;
 mod outcome;
 mod predict;
 mod scoring;
+mod teacher;
 mod text;
 mod train;
 mod training_data;
@@ -40,6 +42,8 @@ struct Arguments {
 enum Command {
     /// Create an index, or add to or change one
     Index(index::Arguments),
+    /// Make an engine from relations that are described in words, with no examples
+    Describe(describe::Arguments),
     /// Fine-tune an encoder into a model
     Train(train::Arguments),
     /// Print one JSON line for each row, or for each bag
@@ -48,7 +52,7 @@ enum Command {
     Eval(eval::Arguments),
     /// Find the facts in raw text
     Extract(extract::Arguments),
-    /// Make training data from a knowledge base and raw text
+    /// Make training data from raw text, and a knowledge base or an engine
     Label(label::Arguments),
     /// Show the version and the devices, and describe an engine
     Info(info::Arguments),
@@ -74,6 +78,7 @@ fn run(arguments: Arguments) -> Outcome {
     }
     match arguments.command {
         Command::Index(arguments) => index::run(&arguments),
+        Command::Describe(arguments) => describe::run(&arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::family::{Family, require_gelu};
+use super::family::{Family, PairClassifier, require_gelu};
 use crate::backend::{Embeddings, EncoderSpec, EncoderWeights, Layer, Slot};
 use crate::error::Result;
+use crate::heads::entailment::Activation;
 use crate::model::files::damaged;
 use crate::model::vocabulary::Tokenization;
 
@@ -15,6 +16,11 @@ pub(super) const FAMILY: Family = Family {
     tokenization: Tokenization::BetweenMarkers,
     spec,
     weights: |_, spec, mut read| layout("bert.", spec).map(&mut read),
+    pairs: PairClassifier {
+        separators: 1,
+        layers: ["bert.pooler.dense", "classifier"],
+        activation: Activation::Tanh,
+    },
 };
 
 fn spec(config: &Value) -> Result<EncoderSpec> {

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::family::{Family, Read, require_gelu};
+use super::family::{Family, PairClassifier, Read, require_gelu};
 use crate::backend::{Embeddings, EncoderSpec, EncoderWeights, Layer, Slot, Tensor};
 use crate::error::Result;
+use crate::heads::entailment::Activation;
 use crate::model::files::damaged;
 use crate::model::vocabulary::Tokenization;
 
@@ -15,6 +16,11 @@ pub(super) const FAMILY: Family = Family {
     tokenization: Tokenization::BetweenMarkers,
     spec,
     weights,
+    pairs: PairClassifier {
+        separators: 1,
+        layers: ["pre_classifier", "classifier"],
+        activation: Activation::Relu,
+    },
 };
 
 #[derive(Deserialize)]

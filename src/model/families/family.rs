@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::backend::{EncoderSpec, EncoderWeights, Slot, Tensor};
 use crate::error::{Result, ensure};
+use crate::heads::entailment::Activation;
 use crate::model::vocabulary::Tokenization;
 
 /// Gives a checkpoint's tensor.
@@ -19,6 +20,16 @@ pub(in crate::model) struct Family {
     pub spec: fn(&Value) -> Result<EncoderSpec>,
     /// From that file and its spec. After a failure, `Read` gives empty tensors.
     pub weights: fn(&Value, &EncoderSpec, Read) -> EncoderWeights<Tensor>,
+    pub pairs: PairClassifier,
+}
+
+/// How the family's checkpoints classify a pair of texts.
+pub(in crate::model) struct PairClassifier {
+    /// How many times the closing token stands between the two.
+    pub separators: usize,
+    /// The names of the two layers over the first token's state.
+    pub layers: [&'static str; 2],
+    pub activation: Activation,
 }
 
 /// Refuses a field of `config.json` that is set to none of the `supported` values.

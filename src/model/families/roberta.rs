@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::bert;
-use super::family::{Family, Read};
+use super::family::{Family, PairClassifier, Read};
 use crate::backend::{EncoderSpec, EncoderWeights, Tensor};
 use crate::error::Result;
+use crate::heads::entailment::Activation;
 use crate::model::vocabulary::Tokenization;
 
 pub(super) const FAMILY: Family = Family {
@@ -14,6 +15,11 @@ pub(super) const FAMILY: Family = Family {
     tokenization: Tokenization::Whole,
     spec,
     weights,
+    pairs: PairClassifier {
+        separators: 2,
+        layers: ["classifier.dense", "classifier.out_proj"],
+        activation: Activation::Tanh,
+    },
 };
 
 fn first_position(config: &Value) -> usize {

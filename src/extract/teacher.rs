@@ -1,0 +1,115 @@
+//! Training data from an engine's own answers, so that a slow engine can teach a fast one.
+
+use std::path::Path;
+
+use super::distant::{LabelOptions, Labelled, check_candidates};
+use super::journal::{Answer, Journal};
+use super::pairs::{Candidate, candidates};
+use super::reader::{EntityFinder, Reader};
+use super::rules::Rules;
+use crate::engine::Engine;
+use crate::error::{Result, ensure};
+use crate::runtime::Cancel;
+use crate::text::{Document, Instance, Notice, Prediction};
+
+/// Pairs that are scored, and then saved, together.
+const BATCH_PAIRS: usize = 256;
+
+/// Labels each pair of entities in each sentence with the relations that an engine accepts there, or
+/// else with its negative label. Pairs that the engine's types rule out are left out.
+pub struct Teacher<'a> {
+    engine: &'a Engine,
+    options: &'a LabelOptions,
+    cancel: &'a Cancel,
+    rules: Rules,
+    journal: Journal,
+}
+
+impl<'a> Teacher<'a> {
+    /// Of the `options`, it has no use for `negatives`.
+    pub fn new(engine: &'a Engine, options: &'a LabelOptions, cancel: &'a Cancel) -> Result<Self> {
+        options.check()?;
+        let (rules, journal) = (Rules::new(engine, &[])?, Journal::default());
+        Ok(Self { engine, options, cancel, rules, journal })
+    }
+
+    /// Saves each answer in the file `journal`, and takes those that are already there without
+    /// asking. Use a file with only one engine and one [`Acceptance`](crate::Acceptance).
+    pub fn resuming(self, journal: &Path) -> Result<Self> {
+        Ok(Self { journal: Journal::open(journal)?, ..self })
+    }
+
+    /// Each item has one instance. `report` hears of text that was passed over, and `progress` of how
+    /// many pairs are labelled so far.
+    pub fn label(
+        mut self,
+        finder: Option<&EntityFinder>,
+        documents: impl Iterator<Item = Result<Document>>,
+        mut report: impl FnMut(Notice),
+        mut progress: impl FnMut(usize),
+    ) -> Result<Vec<Labelled>> {
+        let mut reader = Reader::new(finder, !self.options.unsplit, self.cancel);
+        let (mut labelled, mut waiting) = (Vec::new(), Vec::new());
+        for document in documents.map(Some).chain([None]) {
+            let last = document.is_none();
+            document.and_then(|document| reader.push(document)).into_iter().for_each(&mut report);
+            let (sentences, notices) = reader.sentences(last)?;
+            notices.into_iter().for_each(&mut report);
+            for sentence in sentences.iter().map(Some).chain(last.then_some(None)) {
+                if let Some(sentence) = sentence {
+                    let wanted = |head: &_, tail: &_| self.rules.worth_asking(head, tail);
+                    let (pairs, notice) = candidates(sentence, 1, wanted);
+                    notice.into_iter().for_each(&mut report);
+                    waiting.extend(pairs);
+                }
+                if waiting.len() >= BATCH_PAIRS || sentence.is_none() {
+                    check_candidates(labelled.len() + waiting.len())?;
+                    labelled.extend(self.answer(&std::mem::take(&mut waiting), &mut report)?);
+                    progress(labelled.len());
+                }
+            }
+        }
+        ensure!(!labelled.is_empty(), InvalidInput, "no sentence has two entities to ask about");
+        Ok(labelled)
+    }
+
+    fn answer(
+        &mut self,
+        pairs: &[Candidate],
+        mut report: impl FnMut(Notice),
+    ) -> Result<Vec<Labelled>> {
+        let instances: Vec<Instance> =
+            pairs.iter().map(Candidate::instance).collect::<Result<_>>()?;
+        let is_new = |&at: &usize| self.journal.get(&instances[at]).is_none();
+        let new = Vec::from_iter((0..pairs.len()).filter(is_new));
+        let asked = Vec::from_iter(new.iter().map(|&at| std::slice::from_ref(&instances[at])));
+        let mut answers = Vec::new();
+        for (at, answer) in new.into_iter().zip(self.engine.score(&asked, self.cancel)?) {
+            match answer {
+                Ok(prediction) => {
+                    answers.push((&instances[at], self.labels(&pairs[at], &prediction)))
+                }
+                Err(error) => report(pairs[at].sentence.notice(error)),
+            }
+        }
+        self.journal.add(answers)?;
+        let labelled = |(pair, instance): (&Candidate, Instance)| {
+            let (ids, labels) = (pair.ids(), self.journal.get(&instance)?.clone());
+            let test = self.options.is_test(&ids);
+            Some(Labelled { ids, labels, instances: vec![instance], test })
+        };
+        Ok(pairs.iter().zip(instances).filter_map(labelled).collect())
+    }
+
+    fn labels(&self, pair: &Candidate, prediction: &Prediction) -> Answer {
+        let (labels, is_corrected) = (&prediction.labels, prediction.is_corrected(0));
+        let accepted = prediction.accepted.iter().map(|&label| labels.names()[label].clone());
+        let mut answer: Answer = accepted
+            .filter(|name| self.rules.allows(name, pair.head(), pair.tail(), is_corrected))
+            .collect();
+        if answer.is_empty() {
+            answer.insert(labels.negative_name().unwrap_or("NA").to_owned());
+        }
+        answer
+    }
+}

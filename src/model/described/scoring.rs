@@ -1,0 +1,111 @@
+//! From the model's answers to a score for each relation.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+
+use super::model::EntailmentModel;
+use super::questions::{Claim, Questions};
+use super::relations::Relations;
+use crate::backend::Sentence;
+use crate::error::Result;
+use crate::runtime::{Cancel, on_pool};
+use crate::text::{Instance, Prediction, check_bag};
+
+/// Descriptions that are filled in together. A pair and its reverse then share their questions.
+const CLAIMS_TOGETHER: usize = 4096;
+
+/// Entailment models say yes too readily, so a score is 0.5 only at these log-odds.
+const EVEN_ODDS: f32 = 2.0;
+
+/// For each label, one sentence's score and the description that gave it.
+struct Verdict {
+    scores: Vec<f32>,
+    descriptions: Vec<Option<Arc<str>>>,
+    truncated: bool,
+}
+
+impl EntailmentModel {
+    /// A relation takes the highest score of any description in any sentence of the bag. `ask` brings
+    /// questions to [`answer`](Self::answer).
+    pub fn score(
+        &self,
+        bags: &[&[Instance]],
+        relations: &Relations,
+        ask: impl Fn(&[&Sentence]) -> Result<Vec<Result<f32>>>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let is_usable = |bag: &&&[Instance]| check_bag(bag.len()).is_ok();
+        let instances = Vec::from_iter(bags.iter().filter(is_usable).copied().flatten());
+        let mut verdicts = Vec::with_capacity(instances.len());
+        for piece in instances.chunks((CLAIMS_TOGETHER / relations.wordings.len()).min(256)) {
+            cancel.check()?;
+            let asked: Vec<_> = on_pool(|| {
+                Ok(piece.par_iter().map(|one| self.questions(one, relations)).collect())
+            })?;
+            let claims = asked.iter().flatten().flat_map(|questions| &questions.claims);
+            let distinct: IndexSet<_, foldhash::fast::RandomState> =
+                claims.flat_map(|claim| claim.directions.iter().flatten()).collect();
+            let answers = ask(&Vec::from_iter(distinct.iter().copied()))?;
+            let answer = |question: &Sentence| {
+                answers[distinct.get_index_of(&question).expect("it was asked")].clone()
+            };
+            let judge = |questions: &Result<Questions>| {
+                verdict(questions.as_ref().map_err(Clone::clone)?, relations, answer)
+            };
+            verdicts.extend(asked.iter().map(judge));
+        }
+        let mut verdicts = verdicts.into_iter();
+        let prediction = |bag: &&[Instance]| {
+            check_bag(bag.len())?;
+            let locate =
+                |(at, one): (usize, Result<_>)| one.map_err(|error| error.in_bag(at, bag.len()));
+            let own: Vec<_> = verdicts.by_ref().take(bag.len()).enumerate().map(locate).collect();
+            Ok(strongest(own.into_iter().collect::<Result<_>>()?, relations))
+        };
+        Ok(bags.iter().map(prediction).collect())
+    }
+}
+
+fn verdict(
+    Questions { claims, truncated }: &Questions,
+    relations: &Relations,
+    answer: impl Fn(&Sentence) -> Result<f32>,
+) -> Result<Verdict> {
+    let labels = relations.labels.names().len();
+    let (mut forward, mut backward) = (vec![0.0_f32; labels], vec![0.0_f32; labels]);
+    let mut descriptions = vec![None; labels];
+    let score = |question: &Option<Sentence>| -> Result<f32> {
+        let odds = question.as_ref().map(&answer).transpose()?;
+        Ok(odds.map_or(0.0, |odds| (1.0 + libm::expf(EVEN_ODDS - odds)).recip()))
+    };
+    for Claim { wording, directions } in claims {
+        let (own, reverse) = (score(&directions[0])?, score(&directions[1])?);
+        let (own, reverse) =
+            if wording.symmetric { (own.max(reverse), 0.0) } else { (own, reverse) };
+        backward[wording.label] = backward[wording.label].max(reverse);
+        if own > forward[wording.label] {
+            forward[wording.label] = own;
+            descriptions[wording.label] = Some(Arc::clone(&wording.text));
+        }
+    }
+    // The model often accepts a hypothesis both ways round. The weaker way stays below 0.25.
+    let one_way =
+        |(own, reverse): (f32, f32)| if own < reverse { own * (1.0 - reverse) } else { own };
+    let mut scores: Vec<_> = forward.into_iter().zip(backward).map(one_way).collect();
+    scores[0] = 1.0 - scores.iter().copied().fold(0.0, f32::max);
+    Ok(Verdict { scores, descriptions, truncated: *truncated })
+}
+
+fn strongest(verdicts: Vec<Verdict>, Relations { labels, .. }: &Relations) -> Prediction {
+    let fired = |label: usize| {
+        let key = |one: &&Verdict| (one.scores[label].to_bits(), one.descriptions[label].clone());
+        verdicts.iter().max_by_key(key)?.descriptions[label].clone()
+    };
+    let descriptions = (0..labels.names().len()).map(fired).collect();
+    let rows = verdicts.into_iter().map(|verdict| (verdict.scores, verdict.truncated));
+    let mut prediction = Prediction::of_strongest(labels, rows.collect());
+    prediction.evidence.descriptions = descriptions;
+    prediction
+}
