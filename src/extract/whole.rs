@@ -14,6 +14,10 @@ use crate::model::{Reading, Relation, Text};
 use crate::runtime::Cancel;
 use crate::text::{DocumentId, EntityMention, Notice, Prediction, Span};
 
+/// How far apart two mentions are looked up among the corrections: about as far as the model reads.
+const NEAR_MENTIONS: usize = 65;
+const NEAR_BYTES: usize = 3000;
+
 /// A document, as sentences that lie end to end and leave nothing out.
 pub(super) struct WholeDocument {
     sentences: Vec<Arc<Sentence>>,
@@ -85,8 +89,9 @@ impl WholeDocument {
     }
 
     /// A cascade's index is asked about the model's evidence and about each pair within a sentence.
-    /// It adds what it is sure of. A correction decides for its two entities in the whole document,
-    /// since the model judged all their mentions from the same words.
+    /// It adds what it is sure of, and its corrections of other pairs across sentences. A correction
+    /// decides for its two entities in the whole document, since the model judged all their mentions
+    /// from the same words.
     fn with_index(
         &self,
         found: Vec<(Vec<Candidate>, Prediction)>,
@@ -104,26 +109,46 @@ impl WholeDocument {
             let wanted = |head: &_, tail: &_| rules.worth_asking(head, tail);
             asked.extend(candidates(&sentence, MENTION_PAIRS, wanted).0);
         }
-        let mut seen = HashSet::new();
-        asked.retain(|pair| {
+        let key = |pair: &Candidate| {
             let place = [pair.head(), pair.tail()].map(|own| pair.sentence.locate(own.span).bytes);
-            seen.insert((place, pair.ids()))
-        });
+            (place, pair.ids())
+        };
+        let mut seen = HashSet::new();
+        asked.retain(|pair| seen.insert(key(pair)));
+        let is_new = |pair: &Candidate| !seen.contains(&key(pair));
 
-        let mut answers = Vec::new();
+        let (mut answers, is_correction) =
+            (Vec::new(), |answer: &Prediction| answer.is_corrected(0));
         for pairs in asked.chunks(1024) {
-            let (pairs, instances): (Vec<_>, Vec<_>) =
-                pairs.iter().filter_map(|pair| Some((pair, pair.instance().ok()?))).unzip();
-            let sure = pairs.into_iter().zip(engine.sure_answers(&instances, cancel)?);
-            answers.extend(sure.filter_map(|(pair, answer)| Some((vec![pair.clone()], answer?))));
+            answers.extend(sure_answers(pairs, engine, cancel)?);
         }
-        let is_correction = |answer: &Prediction| answer.is_corrected(0);
+        if engine.index()?.counts()?.corrections > 0 {
+            for first in 0..in_order.len() {
+                let mut pairs = self.across_sentences(&in_order[first..]);
+                pairs.retain(|pair| rules.worth_asking(pair.head(), pair.tail()) && is_new(pair));
+                let sure = sure_answers(&pairs, engine, cancel)?.into_iter();
+                answers.extend(sure.filter(|(_, answer)| is_correction(answer)));
+            }
+        }
         let corrections = answers.iter().filter(|(_, answer)| is_correction(answer));
         let corrected: HashSet<_> = corrections.map(|(bag, _)| bag[0].ids()).collect();
         let stands = |(bag, answer): &(Vec<Candidate>, Prediction)| {
             is_correction(answer) || !corrected.contains(&bag[0].ids())
         };
         Ok(found.into_iter().chain(answers).filter(stands).collect())
+    }
+
+    /// The first of `mentions` with each of those near it in later sentences, both ways round.
+    fn across_sentences(&self, mentions: &[&EntityMention]) -> Vec<Candidate> {
+        let (first, mut excerpts) = (mentions[0], HashMap::new());
+        let is_near = |other: &&&EntityMention| other.span.start - first.span.start <= NEAR_BYTES;
+        let is_apart = |other: &&&EntityMention| {
+            other.id != first.id
+                && self.sentence_at(other.span.start) != self.sentence_at(first.span.start)
+        };
+        let others = mentions[1..].iter().take(NEAR_MENTIONS).take_while(is_near).filter(is_apart);
+        let pairs = others.map(|&other| self.candidate([first, other], &mut excerpts));
+        pairs.flat_map(|pair| [pair.clone(), pair.reversed()]).collect()
     }
 
     fn sentence_at(&self, byte: usize) -> usize {
@@ -161,6 +186,18 @@ impl WholeDocument {
         }));
         excerpt
     }
+}
+
+/// The answers that a cascade's index is sure of.
+fn sure_answers(
+    pairs: &[Candidate],
+    engine: &Engine,
+    cancel: &Cancel,
+) -> Result<Vec<(Vec<Candidate>, Prediction)>> {
+    let (pairs, instances): (Vec<_>, Vec<_>) =
+        pairs.iter().filter_map(|pair| Some((pair, pair.instance().ok()?))).unzip();
+    let sure = pairs.into_iter().zip(engine.sure_answers(&instances, cancel)?);
+    Ok(sure.filter_map(|(pair, answer)| Some((vec![pair.clone()], answer?))).collect())
 }
 
 /// The facts that rest on the same sentences share their text.

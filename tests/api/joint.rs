@@ -203,6 +203,40 @@ fn a_correction_decides_for_its_two_entities() {
 }
 
 #[test]
+fn a_correction_adds_a_fact_across_sentences_that_the_model_missed() {
+    let (text, index) = (
+        "Zoe Park thanked filler. Orbis never paid.",
+        Index::in_memory(&Settings::default()).unwrap(),
+    );
+    let mut correction = Example::new(instance(text, "Orbis", "Zoe Park"), "hired");
+    correction.correction = true;
+    index.add(&[correction]).unwrap();
+    let cascade = Engine::cascade(&index.into(), &engine(), relata::DEFAULT_SURE).unwrap();
+    let strict = cascade.accepting(Acceptance::Threshold(1.0)).unwrap();
+    assert_eq!(triples(&extract(&strict, vec![document(text)])), ["Orbis hired Zoe Park"]);
+}
+
+#[test]
+fn a_surname_passes_to_the_person_last_introduced() {
+    let filler = "Filler never paid. ".repeat(60);
+    let second = "Zoe Lee thanked Orbis. Filler never paid. Lee joined Acme.";
+    let facts = extract(&engine(), vec![document(&format!("{STORY} {filler}{second}"))]);
+    assert_eq!(
+        triples(&facts),
+        ["Ana Lee founded Acme", "Ana Lee joined Bank of Peru", "Zoe Lee joined Acme"]
+    );
+}
+
+#[test]
+fn a_model_that_saw_no_fact_cross_a_blank_line_finds_none() {
+    let facts = |text: &str| triples(&extract(&engine(), vec![document(text)]));
+    assert_eq!(facts(ACROSS), ["Zoe Park funds Orbis"]);
+    assert!(facts(&ACROSS.replace(". ", ".\r\n").replace("\r\n", "\r\n \r\n")).is_empty());
+    // Mentions are still linked across it.
+    assert_eq!(facts(&STORY.replace(". ", ".\n\n")), facts(STORY));
+}
+
+#[test]
 fn marked_pairs_are_scored_alone_in_bags_and_far_apart() {
     let far = format!("Ana Lee founded {}Acme.", "filler ".repeat(5000));
     let [stated, neutral] = ["founded", "thanked"]

@@ -24,10 +24,10 @@ static void it_needs_no_finder_and_its_facts_cross_sentences(void) {
 }
 
 static void it_scores_a_marked_pair_and_has_no_sentence_vectors(void) {
-  const RelataInstance asked = instance(story, "Zoe Park", "Orbis");
+  const RelataInstance asked = instance("Ana Lee founded Acme.", "Ana Lee", "Acme");
   RelataPredictions* predictions = score(model, &asked, 1);
   const RelataPredictionsView view = view_of(predictions);
-  CHECK(equals(view.labels[view.best[0]], "funds"));
+  CHECK(equals(view.labels[view.best[0]], "founded"));
   relata_predictions_free(predictions);
 
   RelataVectors* vectors = NULL;

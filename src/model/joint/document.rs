@@ -12,7 +12,9 @@ use super::words::Words;
 use crate::error::Result;
 use crate::heads::joint::{Mention, SAME_ENTITY, soft_maximum};
 use crate::runtime::{Cancel, on_pool};
-use crate::text::{EntityMention, MAX_MENTION_BYTES, Span, default_id};
+use crate::text::{
+    EntityMention, MAX_MENTION_BYTES, Paragraphs, Span, default_id, without_full_stop,
+};
 
 /// Windows whose answers are in memory at one time.
 const WINDOWS_TOGETHER: usize = 256;
@@ -98,6 +100,7 @@ struct Reader<'a> {
     model: &'a JointModel,
     text: &'a str,
     words: Words,
+    paragraphs: Paragraphs,
     is_given: bool,
     is_crowded: bool,
     mentions: Vec<EntityMention>,
@@ -122,6 +125,7 @@ impl<'a> Reader<'a> {
         };
         Ok(Self {
             words: Words::new(&model.vocabulary, text, &sentence_ends)?,
+            paragraphs: Paragraphs::new(text),
             entities: mentions.iter().enumerate().map(entity).collect(),
             is_crowded: false,
             by_start: BTreeMap::new(),
@@ -175,7 +179,9 @@ impl<'a> Reader<'a> {
                 bearers[head].iter().flat_map(|&a| bearers[tail].iter().map(move |&b| [a, b]));
             for pair in pairs.filter(|_| label != SAME_ENTITY) {
                 let [head, tail] = pair.map(|mention| self.entities[mention]);
-                if head != tail {
+                let is_in_reach = self.model.manifest.across_paragraphs
+                    || !self.paragraphs.part(pair.map(|mention| self.mentions[mention].span));
+                if head != tail && is_in_reach {
                     bags.entry(([head, tail], label)).or_default().push((pair, logit, confidence));
                 }
             }
@@ -202,7 +208,11 @@ impl<'a> Reader<'a> {
         let mut bearers: Bearers = Vec::new();
         for (number, (Mention { words, kind }, _)) in answer.mentions.iter().enumerate() {
             let own = window.start + words.start..window.start + words.end;
-            let span = self.words.span(&own);
+            let mut span = self.words.span(&own);
+            if self.words.is_boundary(own.end) {
+                // Corpora that are given as words often leave a sentence's full stop on its last one.
+                span.end = span.start + without_full_stop(&self.text[span.range()]).len();
+            }
             // Where a window ends inside a sentence, the next one sees the whole name.
             let is_cut = [(own.start, window.start), (own.end, window.end)]
                 .into_iter()
@@ -234,11 +244,20 @@ impl<'a> Reader<'a> {
         (self.mentions[last].span.end > span.start).then_some(last)
     }
 
-    /// The same text is the same entity, which carries entities across windows that do not meet.
+    /// The same text is the same entity, which carries entities across windows that do not meet. But a
+    /// short name that the model links to a full one, as "Smith" to "Mary Smith", changes its bearer.
     fn add_mention(&mut self, span: Span, kind: Option<usize>, antecedent: Option<usize>) -> usize {
-        let (at, name) = (self.mentions.len(), Arc::from(default_id(&self.text[span.range()])));
+        let (at, name) =
+            (self.mentions.len(), Arc::<str>::from(default_id(&self.text[span.range()])));
         let linked = antecedent.map_or(at, |mention| self.entities[mention]);
-        self.entities.push(*self.by_name.entry(Arc::clone(&name)).or_insert(linked));
+        let full_name = antecedent.and_then(|mention| self.mentions[mention].id.as_deref());
+        let is_short =
+            full_name.is_some_and(|full| full.len() > name.len() && full.contains(&*name));
+        let bearer = self.by_name.entry(Arc::clone(&name)).or_insert(linked);
+        if is_short {
+            *bearer = linked;
+        }
+        self.entities.push(*bearer);
         let kind =
             kind.map(|kind| &*self.model.manifest.types[kind]).filter(|name| !name.is_empty());
         self.mentions.push(EntityMention { span, id: Some(name), kind: kind.map(Arc::from) });

@@ -42,6 +42,9 @@ pub struct JointManifest {
     pub width: usize,
     /// Whether it learnt from texts of several sentences. If not, a window is one sentence.
     pub across_sentences: bool,
+    /// Whether it learnt of facts with a blank line between their mentions. If not, it finds none.
+    #[serde(default)]
+    pub across_paragraphs: bool,
     /// Whether it learnt which mentions are one entity. If not, those with the same text are.
     pub coreference: bool,
     /// The entity types and the order that training saw.

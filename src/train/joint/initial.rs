@@ -57,6 +57,7 @@ impl Start {
             window: spec.positions.min(MAX_WINDOW),
             width: Sizes::width_for(spec.hidden),
             across_sentences: false,
+            across_paragraphs: false,
             coreference: false,
             schema: Schema { head_first: true, ..Schema::default() },
             thresholds: None,

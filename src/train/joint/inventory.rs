@@ -46,7 +46,7 @@ impl Inventory {
         let missing = missing(used.filter_map(|name| columns.get(name).copied()), model);
         let trains_encoder =
             !options.further || options.train_encoder.unwrap_or(missing.is_empty());
-        if !trains_encoder && model.coreference {
+        if !trains_encoder {
             // Other links would change the old relations' facts.
             for own in coverage.values_mut() {
                 Arc::make_mut(&mut own.columns)[SAME_ENTITY] = false;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::heads::joint::{Mention, Sample, TagTarget, Targets};
 use crate::model::{JointManifest, Vocabulary, Words};
 use crate::runtime::Cancel;
-use crate::text::{AnnotatedText, sentence_ends};
+use crate::text::{AnnotatedText, Paragraphs, sentence_ends};
 use crate::train::options::TrainOptions;
 
 /// The shortest window that short documents give a model.
@@ -57,6 +57,8 @@ pub(super) fn make(
         let longest = all.iter().map(tokens).fold(MIN_DOCUMENT_WINDOW, usize::max);
         manifest.window = options.window.unwrap_or(manifest.window.min(longest));
     }
+    manifest.across_paragraphs |=
+        inventory.trains_encoder && texts.iter().any(|text| crosses_paragraphs(text, inventory));
     let ordinary = ordinary_words(&all);
     let samples = |text: &Tokenised| -> Vec<_> {
         let sample = |window| text.sample(window, manifest, inventory, &ordinary);
@@ -157,4 +159,12 @@ impl<'a> Tokenised<'a> {
         };
         Sample { tokens: self.words.tokens(&[window], manifest.frame), words, mentions, targets }
     }
+}
+
+fn crosses_paragraphs(text: &AnnotatedText, inventory: &Inventory) -> bool {
+    let paragraphs = Paragraphs::new(&text.text);
+    text.relations.iter().any(|(pair, labels)| {
+        labels.iter().any(|label| inventory.column(label).is_some())
+            && paragraphs.part(pair.map(|mention| text.mentions[mention].span))
+    })
 }
