@@ -1,6 +1,6 @@
 //! The few words between two entities, whichever entity comes first.
 
-use super::words::Word;
+use super::words::{Shape, Word};
 
 /// Longer wording seldom recurs whole. It is also where one band of the distance feature ends, so two
 /// examples with the same features have the same phrase.
@@ -13,7 +13,8 @@ pub(in crate::index) struct Phrase(u64);
 impl Phrase {
     pub(super) fn new(words: &[Word]) -> Self {
         let short = if words.len() <= MAX_WORDS { words } else { &[] };
-        Self(short.iter().fold(0, |bits, word| bits | 1 << (word.stem % 64)))
+        let words = short.iter().filter(|word| word.shape != Shape::Punctuation);
+        Self(words.fold(0, |bits, word| bits | 1 << (word.stem % 64)))
     }
 
     /// The Jaccard similarity of their words.
