@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 
 use super::error::{RelataStatus, c_message};
 use super::input::RelataText;
-use super::pointers::Growable;
+use super::pointers::{Growable, lend};
 use crate::error::Error;
 use crate::text::{Evidence, Neighbour, Place, SentenceEvidence};
 
@@ -159,17 +159,17 @@ impl StoredEvidence {
         RelataEvidence {
             size: 0,
             sentence_count: self.sentences.len(),
-            sentences: self.sentences.as_ptr(),
+            sentences: lend(&self.sentences),
             merge_count: self.merges.len(),
-            merges: self.merges.as_ptr(),
+            merges: lend(&self.merges),
             reduced: self.evidence.reduced().into(),
             truncated: self.evidence.truncated().into(),
             neighbour_count: self.neighbours.len(),
-            neighbours: self.neighbours.as_ptr(),
+            neighbours: lend(&self.neighbours),
             skipped_count: self.skipped.len(),
-            skipped: self.skipped.as_ptr(),
+            skipped: lend(&self.skipped),
             description_count: self.descriptions.len(),
-            descriptions: self.descriptions.as_ptr(),
+            descriptions: lend(&self.descriptions),
         }
     }
 }

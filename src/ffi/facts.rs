@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char};
 use super::error::{RelataError, RelataStatus, c_message};
 use super::guard;
 use super::input::{RelataSpan, RelataText};
-use super::pointers::{Growable, borrow, free};
+use super::pointers::{Growable, borrow, free, lend};
 use super::predictions::RelataEngineKind;
 use crate::text::{Fact, Finding, Location, Support};
 
@@ -176,12 +176,12 @@ pub unsafe extern "C" fn relata_facts_view(
             let view = RelataFactsView {
                 size: 0,
                 count: facts.len(),
-                facts: facts.as_ptr(),
+                facts: lend(facts),
                 support_count: supports.len(),
-                supports: supports.as_ptr(),
+                supports: lend(supports),
                 notice_count: notices.len(),
-                notices: notices.as_ptr(),
-                descriptions: descriptions.as_ptr(),
+                notices: lend(notices),
+                descriptions: lend(descriptions),
             };
             view.write(out)
         })

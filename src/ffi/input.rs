@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ops::Range;
 
-use super::pointers::slice;
+use super::pointers::{lend, slice};
 use crate::backend::ranges;
 use crate::error::{Result, ensure, error};
 use crate::text::{Entity, Instance, MAX_TEXT_BYTES, check_bag};
@@ -53,7 +53,7 @@ pub struct RelataInstance {
 impl RelataText {
     /// Valid for as long as `text` is.
     pub(super) fn of(text: &str) -> Self {
-        Self { data: text.as_ptr().cast(), length: text.len() }
+        Self { data: lend(text.as_bytes()).cast(), length: text.len() }
     }
 
     pub(super) unsafe fn bytes<'a>(self, name: &str) -> Result<&'a [u8]> {

@@ -128,3 +128,9 @@ fn check_size(size: usize) -> Result<()> {
     );
     Ok(())
 }
+
+/// Where `items` start. An empty slice has an address such as 1, on which Go's runtime can abort.
+pub(super) fn lend<T>(items: &[T]) -> *const T {
+    static NOTHING: u128 = 0;
+    if items.is_empty() { (&raw const NOTHING).cast() } else { items.as_ptr() }
+}

@@ -7,7 +7,7 @@ use super::error::{Outcomes, RelataError, RelataStatus};
 use super::evidence::{RelataEvidence, StoredEvidence};
 use super::guard;
 use super::input::RelataText;
-use super::pointers::{Growable, borrow, free};
+use super::pointers::{Growable, borrow, free, lend};
 use crate::engine::{Engine, SalvagedBag};
 use crate::error::{Result, error};
 use crate::text::{EngineKind, Labels, Prediction};
@@ -136,13 +136,13 @@ pub unsafe extern "C" fn relata_predictions_view(
                 size: 0,
                 count: best.len(),
                 label_count: names.len(),
-                labels: names.as_ptr(),
+                labels: lend(names),
                 negative: labels.negative().map_or(-1, |negative| negative as isize),
-                statuses: outcomes.statuses.as_ptr(),
-                best: best.as_ptr(),
-                scores: scores.as_ptr(),
-                accepted: accepted.as_ptr(),
-                engines: engines.as_ptr(),
+                statuses: lend(&outcomes.statuses),
+                best: lend(best),
+                scores: lend(scores),
+                accepted: lend(accepted),
+                engines: lend(engines),
             };
             view.write(out)
         })

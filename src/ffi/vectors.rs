@@ -7,7 +7,7 @@ use super::engine::RelataEngine;
 use super::error::{Outcomes, RelataError, RelataStatus};
 use super::guard;
 use super::input::{RelataInstance, bag_ranges};
-use super::pointers::{Growable, borrow, free, handle, output, output_slice, slice};
+use super::pointers::{Growable, borrow, free, handle, lend, output, output_slice, slice};
 use super::predictions::RelataPredictions;
 use crate::error::{Result, answer_valid};
 use crate::model::{SentenceVector, VectorBag};
@@ -165,10 +165,10 @@ pub unsafe extern "C" fn relata_vectors_view(
                 size: 0,
                 count: keys.len(),
                 width: *width,
-                statuses: outcomes.statuses.as_ptr(),
-                values: values.as_ptr(),
-                keys: keys.as_ptr(),
-                truncated: truncated.as_ptr(),
+                statuses: lend(&outcomes.statuses),
+                values: lend(values),
+                keys: lend(keys),
+                truncated: lend(truncated),
             };
             view.write(out)
         })

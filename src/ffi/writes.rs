@@ -6,7 +6,7 @@ use super::engine::RelataEngine;
 use super::error::{Outcomes, RelataError, RelataStatus};
 use super::guard;
 use super::input::{RelataInstance, RelataText};
-use super::pointers::{Growable, borrow, free, handle, output, slice};
+use super::pointers::{Growable, borrow, free, handle, lend, output, slice};
 use crate::error::{Result, answer_valid, ensure};
 use crate::index::Example;
 
@@ -179,8 +179,8 @@ pub unsafe extern "C" fn relata_writes_view(
             RelataWritesView {
                 size: 0,
                 count: ids.len(),
-                statuses: outcomes.statuses.as_ptr(),
-                ids: ids.as_ptr(),
+                statuses: lend(&outcomes.statuses),
+                ids: lend(ids),
             }
             .write(out)
         })
