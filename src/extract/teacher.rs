@@ -16,7 +16,8 @@ use crate::text::{Document, Instance, Notice, Prediction};
 const BATCH_PAIRS: usize = 256;
 
 /// Labels each pair of entities in each sentence with the relations that an engine accepts there, or
-/// else with its negative label. Pairs that the engine's types rule out are left out.
+/// else with its negative label. A pair is left out if the engine's types rule it out, or if a relation
+/// scores half of its threshold without reaching it.
 pub struct Teacher<'a> {
     engine: &'a Engine,
     options: &'a LabelOptions,
@@ -95,6 +96,9 @@ impl<'a> Teacher<'a> {
         self.journal.add(answers)?;
         let labelled = |(pair, instance): (&Candidate, Instance)| {
             let (ids, labels) = (pair.ids(), self.journal.get(&instance)?.clone());
+            if labels.is_empty() {
+                return None;
+            }
             let test = self.options.is_test(&ids);
             Some(Labelled { ids, labels, instances: vec![instance], test })
         };
@@ -107,7 +111,12 @@ impl<'a> Teacher<'a> {
         let mut answer: Answer = accepted
             .filter(|name| self.rules.allows(name, pair.head(), pair.tail(), is_corrected))
             .collect();
-        if answer.is_empty() {
+        // What the teacher nearly accepts is often true, and would teach the student to miss facts.
+        let is_near = |at: usize| {
+            labels.is_relation(at)
+                && self.engine.accepts(&labels.names()[at], 2.0 * prediction.scores[at])
+        };
+        if answer.is_empty() && !(0..prediction.scores.len()).any(is_near) {
             answer.insert(labels.negative_name().unwrap_or("NA").to_owned());
         }
         answer

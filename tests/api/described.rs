@@ -33,7 +33,7 @@ fn ask(engine: &Engine, bag: &[Instance]) -> Prediction {
 /// The score of a hypothesis, from the checkpoint that the fixture was made of.
 fn alone(premise: &str, hypothesis: &str) -> f32 {
     let answers = entailment(&fixture("entailment/roberta"), Device::Cpu, &[[premise, hypothesis]]);
-    1.0 / (1.0 + (2.0 - answers.unwrap()[0].1).exp())
+    1.0 / (1.0 + (1.25 - answers.unwrap()[0].1).exp())
 }
 
 fn typed(text: &str, head: [&str; 2], tail: [&str; 2]) -> Instance {
@@ -114,6 +114,16 @@ fn a_symmetric_relation_scores_alike_both_ways_and_types_spare_questions() {
     assert!(there.scores[1] == back.scores[1] && (there.scores[1] - stronger).abs() < 1e-6);
     assert!((there.scores[2] - alone(text, "Ana founded Acme.")).abs() < 1e-6);
     assert_eq!((back.scores[2], &back.evidence.descriptions[2]), (0.0, &None));
+}
+
+#[test]
+fn names_that_are_far_apart_need_stronger_odds() {
+    let (text, odds) =
+        (format!("Ana {}Acme.", "in 1 ".repeat(12)), |score: f32| score / (1.0 - score));
+    let engine = describing(&[between("founded", FOUNDED, ["PER", "ORG"])]);
+    let far = ask(&engine, &[typed(&text, ["Ana", "PER"], ["Acme", "ORG"])]).scores[1];
+    let share = odds(far) / odds(alone(&text, "Ana founded Acme."));
+    assert!((share - 8.0_f32.powf(-0.75)).abs() < 1e-4, "{share}");
 }
 
 #[test]
@@ -230,7 +240,11 @@ fn a_teacher_that_is_stopped_does_not_ask_again() {
         let documents =
             (0..300).map(|number| Ok(document(&format!("Ana joined Acme in {number}."))));
         let teacher = Teacher::new(&engine, &options, cancel).unwrap().resuming(&journal).unwrap();
-        let progress = |_| stops.then(|| cancel.cancel()).unwrap_or_default();
+        let progress = |_| {
+            if stops {
+                cancel.cancel();
+            }
+        };
         teacher.label(None, documents, |notice| panic!("{notice:?}"), progress)
     };
     assert_eq!(run(1e-6, &Cancel::new(), true).unwrap_err().kind(), ErrorKind::Cancelled);
@@ -242,6 +256,23 @@ fn a_teacher_that_is_stopped_does_not_ask_again() {
     let kept = rows.iter().take_while(|row| row.labels.contains("founded")).count();
     assert_eq!((rows.len(), kept), (300, 255));
     assert!(rows[kept..].iter().all(|row| row.labels.contains("NA") && &*row.ids[0] == "Ana"));
+}
+
+#[test]
+fn a_pair_that_the_teacher_nearly_accepts_gets_no_row() {
+    let (texts, options) = (
+        ["Ana joined Acme.", "Ana in 1 in 1 in 1 in 1 in 1 in 1 in 1 in 1 in 1 in 1 Acme."],
+        LabelOptions::default(),
+    );
+    let (engine, cancel) =
+        (describing(&[between("founded", FOUNDED, ["PER", "ORG"])]), Cancel::new());
+    let threshold = 1.5 * alone(texts[0], "Ana founded Acme.");
+    let engine = engine.accepting(Acceptance::Threshold(threshold)).unwrap();
+    let (teacher, documents) =
+        (Teacher::new(&engine, &options, &cancel).unwrap(), texts.map(document).map(Ok));
+    let rows =
+        teacher.label(None, documents.into_iter(), |notice| panic!("{notice:?}"), |_| {}).unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row.instances[0].text())), [texts[1]]);
 }
 
 #[test]

@@ -9,10 +9,14 @@ use crate::text::{Instance, Span, canonical_type, default_id};
 /// No more of a long text than this, on either side of an entity, can fit in a window.
 const REACH_BYTES: usize = 2048;
 
+/// Entities that are further apart than this all count as equally far.
+const FAR_WORDS: usize = 100;
+
 /// What is asked about one instance.
 pub(super) struct Questions<'a> {
     pub claims: Vec<Claim<'a>>,
     pub truncated: bool,
+    pub words_apart: usize,
 }
 
 /// One description of one pair.
@@ -45,7 +49,10 @@ impl EntailmentModel {
                 claims.push(Claim { wording, directions: [forward?, backward?] });
             }
         }
-        Ok(Questions { claims, truncated })
+        let [head, tail] = entities.map(|entity| entity.span);
+        let between = instance.text().get(head.end.min(tail.end)..head.start.max(tail.start));
+        let words_apart = between.unwrap_or_default().split_whitespace().take(FAR_WORDS).count();
+        Ok(Questions { claims, truncated, words_apart })
     }
 
     fn premise_tokens(&self) -> usize {

@@ -17,7 +17,12 @@ use crate::text::{Instance, Prediction, check_bag};
 const CLAIMS_TOGETHER: usize = 4096;
 
 /// Entailment models say yes too readily, so a score is 0.5 only at these log-odds.
-const EVEN_ODDS: f32 = 2.0;
+const EVEN_ODDS: f32 = 1.25;
+
+/// They also join names that belong to different clauses. So beyond `NEAR_WORDS` between the two,
+/// the odds fall with this power of the distance.
+const NEAR_WORDS: f32 = 3.0;
+const DISTANCE_POWER: f32 = 0.75;
 
 /// For each label, one sentence's score and the description that gave it.
 struct Verdict {
@@ -69,16 +74,18 @@ impl EntailmentModel {
 }
 
 fn verdict(
-    Questions { claims, truncated }: &Questions,
+    Questions { claims, truncated, words_apart }: &Questions,
     relations: &Relations,
     answer: impl Fn(&Sentence) -> Result<f32>,
 ) -> Result<Verdict> {
     let labels = relations.labels.names().len();
     let (mut forward, mut backward) = (vec![0.0_f32; labels], vec![0.0_f32; labels]);
     let mut descriptions = vec![None; labels];
+    let distance = (*words_apart as f32 / NEAR_WORDS).max(1.0);
+    let even = EVEN_ODDS + DISTANCE_POWER * libm::logf(distance);
     let score = |question: &Option<Sentence>| -> Result<f32> {
         let odds = question.as_ref().map(&answer).transpose()?;
-        Ok(odds.map_or(0.0, |odds| (1.0 + libm::expf(EVEN_ODDS - odds)).recip()))
+        Ok(odds.map_or(0.0, |odds| (1.0 + libm::expf(even - odds)).recip()))
     };
     for Claim { wording, directions } in claims {
         let (own, reverse) = (score(&directions[0])?, score(&directions[1])?);
