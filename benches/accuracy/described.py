@@ -8,8 +8,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from joint import given_entities
-from runs import CONLL04, WORK, evaluate, index, relata
+from joint import given_entities, show
+from runs import CONLL04, WORK, evaluate, index, model, relata
 
 RECOGNIZER = "dslim/bert-base-NER"
 CONLL04_RELATIONS = Path(__file__).with_name("conll04-relations.csv")
@@ -21,16 +21,21 @@ def described(name: str, relations: Path) -> Path:
 
 
 def described_conll04() -> None:
-    """The student learns from the teacher's answers on the training text, without its relations."""
+    """Students learn from the teacher's answers on the training text, without its relations."""
     teacher, test = described("conll04-described", CONLL04_RELATIONS), CONLL04 / "test_triples.json"
     text, data = given_entities("train"), WORK / "conll04-taught"
     shutil.rmtree(data, ignore_errors=True)
     relata("label", "--engine", teacher, text, "--unsplit", "--test-share", "0", "--out", data)
     student = index("conll04-student", data / "train.jsonl")
-    for name, engine in (("described", teacher), ("its student", student)):
+    gold = index("conll04", CONLL04 / "train_triples.json")
+    for name, engine in (("described", teacher), ("an index of it", student), ("gold index", gold)):
         report = evaluate(engine, test, "--facts", "--ner", RECOGNIZER)
         given, raw = (report[row]["micro_f1"] for row in ("facts_with_given_entities", "facts"))
         print(f"CoNLL04, {name}: F1 {given:.1f} with the entities given, {raw:.1f} from raw text")
+    hfmre = evaluate(model("conll04-taught-model", data / "train.jsonl"), test, "--facts")
+    print(f"CoNLL04, an HFMRE student: F1 {hfmre['facts_with_given_entities']['micro_f1']:.1f}")
+    joint = model("conll04-taught-joint", data / "train.jsonl", "--joint")
+    show("CoNLL04, a student", evaluate(joint, test, "--facts"))
 
 
 def core_row(item: dict[str, Any]) -> dict[str, Any]:
