@@ -60,10 +60,17 @@ fn acknowledged_batches_survive_kills_whole() {
             println!("\nstored {}", add_numbered(&index, BATCH).unwrap());
         }
     }
-    let (_folder, path) = scratch_path();
     let kills = std::env::var(KILLS_VARIABLE).map_or(20, |kills| kills.parse().unwrap());
+    // The writer goes on while the file is checked, so one file would grow exponentially.
+    for first in (0..kills).step_by(40) {
+        kill_writers(first..kills.min(first + 40));
+    }
+}
+
+fn kill_writers(rounds: std::ops::Range<u64>) {
+    let ((_folder, path), kills) = (scratch_path(), rounds.end - rounds.start);
     let (mut in_commit, mut examples) = (0, 0);
-    for round in 0..kills {
+    for round in rounds {
         let mut process = child("", &path).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let mut stored =
