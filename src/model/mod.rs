@@ -2,6 +2,7 @@
 
 mod bag;
 mod budget;
+mod by_sentence;
 mod checkpoint;
 mod described;
 mod destination;

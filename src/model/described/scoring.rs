@@ -10,8 +10,9 @@ use super::questions::{Claim, Questions};
 use super::relations::Relations;
 use crate::backend::Sentence;
 use crate::error::Result;
+use crate::model::by_sentence::by_sentence;
 use crate::runtime::{Cancel, on_pool};
-use crate::text::{Instance, Prediction, check_bag};
+use crate::text::{Instance, Prediction};
 
 /// Descriptions that are filled in together. A pair and its reverse then share their questions.
 const CLAIMS_TOGETHER: usize = 4096;
@@ -41,8 +42,17 @@ impl EntailmentModel {
         ask: impl Fn(&[&Sentence]) -> Result<Vec<Result<f32>>>,
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
-        let is_usable = |bag: &&&[Instance]| check_bag(bag.len()).is_ok();
-        let instances = Vec::from_iter(bags.iter().filter(is_usable).copied().flatten());
+        let bags = by_sentence(bags, |instances| self.verdicts(instances, relations, ask, cancel))?;
+        Ok(bags.map(|verdicts| Ok(strongest(verdicts?, relations))).collect())
+    }
+
+    fn verdicts(
+        &self,
+        instances: &[&Instance],
+        relations: &Relations,
+        ask: impl Fn(&[&Sentence]) -> Result<Vec<Result<f32>>>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Verdict>>> {
         let mut verdicts = Vec::with_capacity(instances.len());
         for piece in instances.chunks((CLAIMS_TOGETHER / relations.wordings.len()).min(256)) {
             cancel.check()?;
@@ -61,15 +71,7 @@ impl EntailmentModel {
             };
             verdicts.extend(asked.iter().map(judge));
         }
-        let mut verdicts = verdicts.into_iter();
-        let prediction = |bag: &&[Instance]| {
-            check_bag(bag.len())?;
-            let locate =
-                |(at, one): (usize, Result<_>)| one.map_err(|error| error.in_bag(at, bag.len()));
-            let own: Vec<_> = verdicts.by_ref().take(bag.len()).enumerate().map(locate).collect();
-            Ok(strongest(own.into_iter().collect::<Result<_>>()?, relations))
-        };
-        Ok(bags.iter().map(prediction).collect())
+        Ok(verdicts)
     }
 }
 

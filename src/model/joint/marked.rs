@@ -9,11 +9,15 @@ use super::words::Words;
 use crate::backend::split_by_size;
 use crate::error::{Result, ensure};
 use crate::heads::joint::Mention;
+use crate::model::by_sentence::by_sentence;
 use crate::runtime::{Cancel, on_pool};
-use crate::text::{Instance, Prediction, check_bag, sentence_ends};
+use crate::text::{Instance, Prediction, sentence_ends};
 
 /// The bytes of text that are tokenised in one job on the pool.
 const BYTES_TOGETHER: usize = 64 << 10;
+
+/// One instance's scores, and whether it was cut.
+type Row = (Vec<f32>, bool);
 
 impl JointModel {
     /// In a bag, each relation takes its highest score.
@@ -23,10 +27,18 @@ impl JointModel {
         ask: impl Ask,
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
-        let is_usable = |bag: &&&[Instance]| check_bag(bag.len()).is_ok();
-        let instances = Vec::from_iter(bags.iter().filter(is_usable).copied().flatten());
+        let bags = by_sentence(bags, |instances| self.rows(instances, ask, cancel))?;
+        Ok(bags.map(|rows| Ok(Prediction::of_strongest(&self.labels, rows?))).collect())
+    }
+
+    fn rows(
+        &self,
+        instances: &[&Instance],
+        ask: impl Ask,
+        cancel: &Cancel,
+    ) -> Result<Vec<Result<Row>>> {
         let mut rows = Vec::with_capacity(instances.len());
-        for piece in split_by_size(&instances, BYTES_TOGETHER, |instance| instance.text().len()) {
+        for piece in split_by_size(instances, BYTES_TOGETHER, |instance| instance.text().len()) {
             cancel.check()?;
             let asked: Vec<_> =
                 on_pool(|| Ok(piece.par_iter().map(|one| self.question(one)).collect()))?;
@@ -37,15 +49,7 @@ impl JointModel {
                 Ok((scores(&answers.next().expect("one for each question")?), truncated))
             }));
         }
-        let mut rows = rows.into_iter();
-        let prediction = |bag: &&[Instance]| {
-            check_bag(bag.len())?;
-            let locate =
-                |(at, row): (usize, Result<_>)| row.map_err(|error| error.in_bag(at, bag.len()));
-            let own: Vec<_> = rows.by_ref().take(bag.len()).enumerate().map(locate).collect();
-            Ok(Prediction::of_strongest(&self.labels, own.into_iter().collect::<Result<_>>()?))
-        };
-        Ok(bags.iter().map(prediction).collect())
+        Ok(rows)
     }
 
     /// Also whether some of the text was cut.
