@@ -1,6 +1,7 @@
 //! Any engine behind one type.
 
 mod acceptance;
+mod annotating;
 mod any_model;
 mod cascade;
 mod described;

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::row::{Argument, Entries, Origin, Row, unless_blank};
 use crate::error::{Error, Result, ensure, error};
-use crate::text::{AnnotatedText, EntityMention, Span, check_length, sentence_ends};
+use crate::text::{AnnotatedText, Belief, EntityMention, Span, check_length, sentence_ends};
 
 /// The most ordered pairs that are made from one sentence, which allows it 100 entities.
 pub const MAX_SENTENCE_PAIRS: usize = 10_000;
@@ -22,7 +22,10 @@ pub(super) struct Annotations {
     entities: Vec<(Origin, Argument)>,
     positions: HashMap<String, usize>,
     listed: Pairs,
+    uncertain: BTreeMap<([usize; 2], String), Belief>,
     problems: Vec<(Origin, Error)>,
+    /// Whether the file says that the text may have unmarked entities.
+    pub may_lack_entities: bool,
 }
 
 /// A text with all that its file marks in it.
@@ -49,7 +52,8 @@ impl Annotated {
 
     /// What could not be read, and the rest. What was lost is not taken to be absent.
     pub fn whole(self) -> (Vec<(Origin, Error)>, AnnotatedText) {
-        let Annotations { entities, listed, problems, .. } = self.annotations;
+        let Annotations { entities, listed, uncertain, problems, may_lack_entities, .. } =
+            self.annotations;
         let mention = |(_, Argument { span, kind, id, .. })| EntityMention {
             span,
             id: id.map(Into::into),
@@ -67,7 +71,8 @@ impl Annotated {
             is_tokenised: self.is_tokenised,
             mentions: entities.into_iter().map(mention).collect(),
             relations: listed.into_values().filter_map(relation).collect(),
-            lists_all_entities: problems.is_empty(),
+            uncertain,
+            lists_all_entities: problems.is_empty() && !may_lack_entities,
             lists_all_relations: problems.is_empty() && self.unrelated.is_some(),
         };
         (problems, text)
@@ -105,6 +110,30 @@ impl Annotations {
             let [head, tail] = keys;
             self.add_problem(origin, error.within(format_args!("relation from {head} to {tail}")));
         }
+    }
+
+    /// As a row, a pair whose only relation is unknown is left out, and an unlikely one is unrelated.
+    pub fn add_uncertain_relation(
+        &mut self,
+        origin: &Origin,
+        keys: [&str; 2],
+        label: &str,
+        belief: Belief,
+    ) {
+        let (Ok(pair), Some(label)) = (self.pair(keys), unless_blank(label)) else {
+            // That reports what is wrong.
+            return self.add_relation(origin, keys, &[label]);
+        };
+        if let Err(error) = belief.check() {
+            return self.add_problem(origin, error);
+        }
+        if belief.is_likely() {
+            self.add_relation(origin, keys, &[&label]);
+        } else if belief == Belief::Unknown {
+            let (spans, unlisted) = self.unlisted(origin, pair);
+            self.listed.entry(spans).or_insert(unlisted).labels.get_or_insert_default();
+        }
+        self.uncertain.insert((pair, label.nfc().collect()), belief);
     }
 
     pub fn add_problem(&mut self, origin: &Origin, error: Error) {
@@ -149,12 +178,16 @@ impl Annotations {
         }
     }
 
-    fn relate(&mut self, origin: &Origin, keys: [&str; 2], new: &[impl AsRef<str>]) -> Result<()> {
+    fn pair(&self, keys: [&str; 2]) -> Result<[usize; 2]> {
         let [head, tail] = keys.map(|key| {
             let missing = || error!(InvalidInput, "there is no usable entity {key}");
             self.positions.get(key).copied().ok_or_else(missing)
         });
-        let (spans, unlisted) = self.unlisted(origin, [head?, tail?]);
+        Ok([head?, tail?])
+    }
+
+    fn relate(&mut self, origin: &Origin, keys: [&str; 2], new: &[impl AsRef<str>]) -> Result<()> {
+        let (spans, unlisted) = self.unlisted(origin, self.pair(keys)?);
         let labels = self.listed.entry(spans).or_insert(unlisted).labels.get_or_insert_default();
         let new: Vec<_> = new.iter().filter_map(|label| unless_blank(label.as_ref())).collect();
         ensure!(!new.is_empty(), InvalidInput, "it has no label");
@@ -186,7 +219,7 @@ impl Annotations {
                     continue;
                 };
                 let labels = match labels {
-                    // Already reported, and not a negative either.
+                    // Unknown or already reported, and not a negative either.
                     Some(labels) if labels.is_empty() => continue,
                     Some(labels) => labels.into_iter().collect(),
                     None => unrelated.into_iter().map(str::to_owned).collect(),

@@ -11,7 +11,7 @@ use super::lines::Lines;
 use super::objects::Objects;
 use super::record::Record;
 use super::row::{Entries, Origin, Row};
-use super::{docred, fact_lines, label_studio, opennre, spert, tacred};
+use super::{annotated_lines, docred, fact_lines, label_studio, opennre, spert, tacred};
 use crate::error::{Result, ensure, error};
 
 /// How a format turns one object into records.
@@ -28,6 +28,8 @@ fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
         Ok(|object, origin| fact_lines::rows(object, origin).map(T::of_rows))
     } else if has("h") || has("t") {
         Ok(|object, origin| Ok(one_row(origin, opennre::row(object, origin)?)))
+    } else if has("entities") && has("facts") {
+        Ok(annotated_lines::records)
     } else if has("subj_start") {
         Ok(|object, origin| Ok(one_row(origin, tacred::row(object, origin)?)))
     } else if has("tokens") && has("entities") {

@@ -10,6 +10,7 @@
 //! # Ok::<(), relata::Error>(())
 //! ```
 
+mod annotated_lines;
 mod annotations;
 mod bag;
 mod brat;
@@ -45,6 +46,7 @@ mod texts;
 mod treebank;
 mod triples;
 
+pub use annotated_lines::write_annotated_text;
 pub use annotations::MAX_SENTENCE_PAIRS;
 pub use bag::{Bag, group, read_bags};
 pub use corpus::read_rows;

@@ -30,22 +30,57 @@ pub struct AnnotatedText {
     /// The labels of a head and a tail, as positions in `mentions`. They hold between the two
     /// entities. An empty set, or a negative label, says that nothing does.
     pub relations: BTreeMap<[usize; 2], BTreeSet<String>>,
+    /// The relations that are not known for certain, by pair and label. One that is more likely than
+    /// not is in `relations` too.
+    pub uncertain: BTreeMap<([usize; 2], String), Belief>,
     /// Whether `mentions` has every mention in the text.
     pub lists_all_entities: bool,
     /// Whether a pair of entities that `relations` does not have is unrelated.
     pub lists_all_relations: bool,
 }
 
+/// What is known of a relation that may or may not hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Belief {
+    /// A joint model is taught to give it this score.
+    Probability(f32),
+    /// It is left out of training.
+    Unknown,
+}
+
+impl Belief {
+    pub(crate) fn is_likely(self) -> bool {
+        matches!(self, Self::Probability(probability) if probability >= 0.5)
+    }
+
+    pub(crate) fn check(self) -> Result<()> {
+        if let Self::Probability(probability) = self {
+            let is_share = (0.0..=1.0).contains(&probability);
+            ensure!(is_share, InvalidInput, "the probability {probability} is not from 0 to 1");
+        }
+        Ok(())
+    }
+}
+
 impl AnnotatedText {
+    pub(crate) fn believe(&mut self, pair: [usize; 2], label: &str, belief: Belief) {
+        if belief.is_likely() {
+            self.relations.entry(pair).or_default().insert(label.into());
+        }
+        self.uncertain.insert((pair, label.into()), belief);
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         for (number, EntityMention { span, .. }) in self.mentions.iter().enumerate() {
             (span.check(&self.text).and_then(|()| check_mention(span.range().len())))
                 .map_err(|error| error.within(format_args!("entity {number}")))?;
         }
         let is_known = |&mention: &usize| mention < self.mentions.len();
-        let all_known = self.relations.keys().flatten().all(is_known);
+        let pairs = self.relations.keys().chain(self.uncertain.keys().map(|(pair, _)| pair));
+        let all_known = pairs.flatten().all(is_known);
         ensure!(all_known, InvalidInput, "a relation names a mention that the text does not have");
-        Ok(())
+        self.uncertain.values().try_for_each(|belief| belief.check())
     }
 
     /// `span` as this text's file would have marked it.

@@ -20,7 +20,7 @@ mod sentences;
 mod span;
 mod units;
 
-pub use annotated::AnnotatedText;
+pub use annotated::{AnnotatedText, Belief};
 pub(crate) use description::Template;
 pub use description::{Description, MAX_DESCRIPTION_BYTES, MAX_DESCRIPTIONS};
 pub use document::{

@@ -1,6 +1,7 @@
 //! The `relata` command: arguments and printing.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
+mod annotate;
 mod describe;
 mod engine;
 mod eval;
@@ -52,6 +53,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Find the facts in raw text
     Extract(extract::Arguments),
+    /// Print documents with the entities and facts that a joint model finds, for `train --joint`
+    Annotate(annotate::Arguments),
     /// Make training data from raw text, and a knowledge base or an engine
     Label(label::Arguments),
     /// Show the version and the devices, and describe an engine
@@ -83,6 +86,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Extract(arguments) => extract::run(&arguments),
+        Command::Annotate(arguments) => annotate::run(&arguments),
         Command::Label(arguments) => label::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     }

@@ -13,6 +13,7 @@ use crate::backend::{
     Dropout, EncoderSpec, Id, Ops, Packed, Role, Sentence, Tensor, backprop, ranges,
 };
 use crate::error::Result;
+use crate::text::Belief;
 
 /// The mean loss of a word's tag counts this many times the relations' loss for one entity.
 const TAG_WEIGHT: f32 = 2.5;
@@ -35,6 +36,8 @@ pub(crate) struct Targets {
     pub entities: Vec<usize>,
     /// The columns of the relations that hold, by head and tail entity.
     pub facts: BTreeMap<[usize; 2], Vec<usize>>,
+    /// By pair and column, what overrules `facts`.
+    pub uncertain: BTreeMap<([usize; 2], usize), Belief>,
     /// Whether a pair that `facts` does not list is unrelated, and not just unannotated.
     pub lists_all_facts: bool,
     /// Whether the data annotates each entity type, and each column of a pair's logits.
@@ -142,7 +145,7 @@ fn pair_loss(
         let [head, tail] = pair.map(|mention| entities[mention]);
         if annotated_columns[SAME_ENTITY] {
             let weight = scale / entities.len() as f32;
-            let (own, slope) = cross_entropy(logits.row(row)[SAME_ENTITY], head == tail);
+            let (own, slope) = cross_entropy(logits.row(row)[SAME_ENTITY], f32::from(head == tail));
             loss += f64::from(weight * own);
             slopes.row_mut(row)[SAME_ENTITY] = weight * slope;
         }
@@ -156,9 +159,13 @@ fn pair_loss(
     for (pair, rows) in &bags {
         let facts = targets.facts.get(pair);
         for column in relations.clone().filter(|_| facts.is_some() || targets.lists_all_facts) {
+            let target = match targets.uncertain.get(&(*pair, column)) {
+                Some(Belief::Unknown) => continue,
+                Some(&Belief::Probability(probability)) => probability,
+                None => f32::from(facts.is_some_and(|facts| facts.contains(&column))),
+            };
             let pooled = soft_maximum(rows.iter().map(|&row| logits.row(row)[column]));
-            let holds = facts.is_some_and(|facts| facts.contains(&column));
-            let (own, slope) = cross_entropy(pooled, holds);
+            let (own, slope) = cross_entropy(pooled, target);
             loss += f64::from(weight * own);
             for &row in rows {
                 let share = (logits.row(row)[column] - pooled).exp();
@@ -170,8 +177,8 @@ fn pair_loss(
 }
 
 /// The loss of a logit, and its slope.
-fn cross_entropy(logit: f32, holds: bool) -> (f32, f32) {
-    let (target, small) = (f32::from(holds), (-logit.abs()).exp());
+fn cross_entropy(logit: f32, target: f32) -> (f32, f32) {
+    let small = (-logit.abs()).exp();
     let score = if logit < 0.0 { small } else { 1.0 } / (1.0 + small);
     (logit.max(0.0) + small.ln_1p() - target * logit, score - target)
 }

@@ -1,6 +1,6 @@
 //! A whole text through overlapping windows: its mentions, its entities and their relations.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +28,9 @@ const MAX_EVIDENCE: usize = 10;
 /// The most given mentions that are read in one window, and the most entities on the same words.
 const MAX_WINDOW_MENTIONS: usize = 1024;
 const MAX_BEARERS: usize = 32;
+
+/// A model may take one of these for a mention, where the text has no name that it could stand for.
+const PRONOUNS: [&str; 4] = ["He", "She", "It", "I"];
 
 /// A text to read.
 pub(crate) struct Text<'a> {
@@ -110,6 +113,8 @@ struct Reader<'a> {
     by_name: HashMap<Arc<str>, usize>,
     /// The found mentions by where they start. None overlaps another.
     by_start: BTreeMap<usize, usize>,
+    /// The types of the names that were found so far.
+    named_types: HashSet<Option<usize>>,
     relations: IndexMap<([usize; 2], usize), Relation>,
 }
 
@@ -129,6 +134,7 @@ impl<'a> Reader<'a> {
             entities: mentions.iter().enumerate().map(entity).collect(),
             is_crowded: false,
             by_start: BTreeMap::new(),
+            named_types: HashSet::new(),
             relations: IndexMap::new(),
             model,
             text,
@@ -217,10 +223,14 @@ impl<'a> Reader<'a> {
             let is_cut = [(own.start, window.start), (own.end, window.end)]
                 .into_iter()
                 .any(|(edge, limit)| edge == limit && !self.words.is_boundary(edge));
-            if is_cut || span.range().len() > MAX_MENTION_BYTES {
+            // The name may be before this window's start. Its facts are found where the two meet.
+            let is_pronoun = is_pronoun(&self.text[span.range()]);
+            let stands_for_a_name = is_pronoun && self.named_types.contains(kind);
+            if is_cut || stands_for_a_name || span.range().len() > MAX_MENTION_BYTES {
                 bearers.push(Vec::new());
                 continue;
             }
+            self.named_types.extend((!is_pronoun).then_some(*kind));
             let antecedent = || {
                 let earlier =
                     bearers.iter().enumerate().filter(|_| self.model.manifest.coreference);
@@ -282,6 +292,11 @@ impl<'a> Reader<'a> {
         let relations = self.relations.into_values().collect();
         Reading { mentions: self.mentions, relations, is_crowded: self.is_crowded }
     }
+}
+
+/// In capitals, `IT` is a name.
+fn is_pronoun(word: &str) -> bool {
+    PRONOUNS.iter().any(|pronoun| word == *pronoun || word == pronoun.to_lowercase())
 }
 
 impl Relation {

@@ -143,9 +143,8 @@ fn read_texts(
 fn add_text(hash: &mut Xxh3, text: &AnnotatedText) {
     let spans = Vec::from_iter(text.mentions.iter().map(|mention| (mention.span, &mention.kind)));
     let flags = [text.is_sentence, text.lists_all_entities, text.lists_all_relations];
-    hash.update(
-        format!("{:?}", (&text.text, spans, text.entities(), &text.relations, flags)).as_bytes(),
-    );
+    let facts = (&text.relations, &text.uncertain);
+    hash.update(format!("{:?}", (&text.text, spans, text.entities(), facts, flags)).as_bytes());
 }
 
 /// The held-out texts, and the rest. Only a text that annotates relations can judge them, and copies

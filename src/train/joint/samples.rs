@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::heads::joint::{Mention, Sample, TagTarget, Targets};
 use crate::model::{JointManifest, Vocabulary, Words};
 use crate::runtime::Cancel;
-use crate::text::{AnnotatedText, Paragraphs, sentence_ends};
+use crate::text::{AnnotatedText, Belief, Paragraphs, sentence_ends};
 use crate::train::options::TrainOptions;
 
 /// The shortest window that short documents give a model.
@@ -28,6 +28,7 @@ struct Tokenised<'a> {
     mentions: Vec<(Mention, usize)>,
     /// The columns of the relations that hold, by head and tail entity.
     facts: BTreeMap<[usize; 2], Vec<usize>>,
+    uncertain: BTreeMap<([usize; 2], usize), Belief>,
 }
 
 /// Also fits the model's windows to the data: it is served text only as it was taught.
@@ -91,7 +92,13 @@ fn ordinary_words(texts: &[Tokenised]) -> BTreeSet<u32> {
 
 impl<'a> Tokenised<'a> {
     fn new(text: &'a AnnotatedText, words: Words, inventory: &Inventory) -> Self {
-        let mut mentions: Vec<_> = (text.mentions.iter().zip(text.entities()))
+        let entities = text.entities();
+        let uncertain = (text.uncertain.iter())
+            .filter_map(|((pair, label), &belief)| {
+                Some(((pair.map(|mention| entities[mention]), inventory.column(label)?), belief))
+            })
+            .collect();
+        let mut mentions: Vec<_> = (text.mentions.iter().zip(entities))
             .map(|(mention, entity)| {
                 let kind = inventory.kind(mention.kind.as_deref());
                 (Mention { words: words.covering(mention.span), kind }, entity)
@@ -102,7 +109,8 @@ impl<'a> Tokenised<'a> {
         let columns = |(pair, labels): (_, BTreeSet<&str>)| {
             (pair, labels.into_iter().filter_map(|label| inventory.column(label)).collect())
         };
-        Self { facts: text.facts().into_iter().map(columns).collect(), text, words, mentions }
+        let facts = text.facts().into_iter().map(columns).collect();
+        Self { text, words, mentions, facts, uncertain }
     }
 
     /// Whether one of its entities, or one of its relations, spans two sentences.
@@ -148,11 +156,15 @@ impl<'a> Tokenised<'a> {
         let facts = (present.iter())
             .flat_map(|&head| self.facts.range([head, 0]..=[head, usize::MAX]))
             .filter(|([_, tail], _)| present.contains(tail));
+        let uncertain = (present.iter())
+            .flat_map(|&head| self.uncertain.range(([head, 0], 0)..([head + 1, 0], 0)))
+            .filter(|(([_, tail], _), _)| present.contains(tail));
         let coverage = inventory.coverage(self.text);
         let targets = Targets {
             tags,
             entities,
             facts: facts.map(|(pair, columns)| (*pair, columns.clone())).collect(),
+            uncertain: uncertain.map(|(&key, &belief)| (key, belief)).collect(),
             lists_all_facts: self.text.lists_all_relations,
             annotated_types: Arc::clone(&coverage.types),
             annotated_columns: Arc::clone(&coverage.columns),
