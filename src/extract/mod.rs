@@ -4,6 +4,7 @@
 //! `extractor` gathers bags and scores them, `distant` labels them from a knowledge base, and
 //! `teacher` labels each pair by an engine.
 
+mod by_document;
 mod distant;
 mod evaluation;
 mod extractor;
@@ -20,6 +21,7 @@ mod teacher;
 mod whole;
 mod word_edges;
 
+pub use by_document::{ExtractedDocument, by_document};
 pub use distant::{LabelOptions, Labelled, label, link_names};
 pub use evaluation::evaluate;
 pub use extractor::{ExtractOptions, Extractor};

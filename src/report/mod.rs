@@ -1,17 +1,20 @@
-//! An evaluation as one HTML page that needs no network and no scripts.
+//! Evaluations and extracted documents, each as one HTML page that needs no network and no scripts.
 //!
 //! All markup comes from `maud` templates, which escape every value: users' text stays text.
 
 mod confusion;
 mod curve;
+mod documents;
 mod excerpt;
 mod facts;
 mod file;
 mod findings;
 mod item;
+mod marks;
 mod mistakes;
 mod page;
 mod tree;
 
+pub use self::documents::DocumentsPage;
 pub use self::file::ReportFile;
 pub use self::findings::Findings;

@@ -11,14 +11,7 @@ pub(super) fn frame(title: &str, bad_rows: usize, body: &Markup) -> String {
     let page = html! {
         (PreEscaped(OPENING))
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy"
-                    content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) }
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
+            (head(title, include_str!("style.css")))
             body {
                 h1 { (title) }
                 @if bad_rows > 0 {
@@ -30,6 +23,19 @@ pub(super) fn frame(title: &str, bad_rows: usize, body: &Markup) -> String {
         }
     };
     page.into_string()
+}
+
+pub(super) fn head(title: &str, style: &'static str) -> Markup {
+    html! {
+        head {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy"
+                content="default-src 'none'; style-src 'unsafe-inline'";
+            title { (title) }
+            style { (PreEscaped(style)) }
+        }
+    }
 }
 
 /// A row for each relation or type, the commonest first.
