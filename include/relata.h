@@ -274,12 +274,15 @@ typedef struct RelataOpenOptions {
   // The most calls running or waiting; 0 means the default of 4096. One more gets
   // `RELATA_STATUS_BUSY`.
   size_t max_calls;
-  // If not 0, a model on the CPU multiplies in 8 bits. It is two to four times as fast, and
-  // scores move a little.
+  // If not 0, a model on the CPU multiplies in 8 bits, even if it did not pass its int8 check.
+  // That is two to four times as fast as f32, and scores move a little.
   uint64_t int8;
   // If not 0, a model scores a bag by the root of its tree alone, as the HFMRE paper does. By
   // default a relation also scores at least what any one sentence gives it.
   uint64_t paper_scores;
+  // If not 0, a model on the CPU multiplies in f32. By default, one that passed its int8 check
+  // uses int8 where that is the faster. It is an error to set both this and `int8`.
+  uint64_t f32;
 } RelataOpenOptions;
 
 // Facts about an engine, which do not change while it is open.
@@ -661,6 +664,15 @@ RelataStatus relata_engine_with_precision(const struct RelataEngine *engine,
                                           struct RelataEngine **out,
                                           struct RelataError **error);
 
+// Another handle to `engine`, which accepts only these `count` relations. No score changes. One
+// that the model withholds by default is accepted once it is named here. An unknown name fails the
+// call, and the error suggests the near ones.
+RelataStatus relata_engine_with_relations(const struct RelataEngine *engine,
+                                          const struct RelataText *relations,
+                                          size_t count,
+                                          struct RelataEngine **out,
+                                          struct RelataError **error);
+
 // Fits an index's thresholds on `count` examples that are not in it, and stores them with it. They
 // must hold at least 20 facts. One bad example fails the call.
 RelataStatus relata_index_fit_thresholds(const struct RelataEngine *engine,
@@ -685,6 +697,8 @@ RelataStatus relata_open_options_init(struct RelataOpenOptions *options, size_t 
 
 // Opens the model folder at `path`, or the index file for reading. `options` may be null.
 // Close `*out` with `relata_engine_close`.
+//
+// The name `english` opens the ready model, unless a file or folder has that name.
 RelataStatus relata_engine_open(const char *path,
                                 size_t path_length,
                                 const struct RelataOpenOptions *options,
@@ -757,8 +771,9 @@ RelataStatus relata_finder_from_name_rows(const struct RelataNameRow *rows,
                                           struct RelataFinder **out,
                                           struct RelataError **error);
 
-// Finds entities with the BERT token-classification checkpoint in the folder at `path`. Of
-// `options`, which may be null, only the device counts. Free `*out` with `relata_finder_free`.
+// Finds entities with the BERT token-classification checkpoint in the folder at `path`, or with a
+// joint model such as `english`. Of `options`, which may be null, only the device, `int8` and `f32`
+// count. Free `*out` with `relata_finder_free`.
 RelataStatus relata_finder_open_recognizer(const char *path,
                                            size_t path_length,
                                            const struct RelataOpenOptions *options,

@@ -30,7 +30,7 @@ pub mod runtime;
 pub mod text;
 pub mod train;
 
-pub use backend::{Device, EncoderSpec, Placement, cuda_devices};
+pub use backend::{Arithmetic, Device, EncoderSpec, Placement, cuda_devices};
 pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag, describe};
 pub use error::{Error, ErrorKind, Result};
 pub use heads::hfmre::{Aggregator, Classifier, Fusion, Pooling};

@@ -31,11 +31,21 @@ impl Device {
 
 /// Where an engine runs, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Placement {
     /// Never [`Device::Auto`].
     pub device: Device,
     /// For people: the card's name, or what ruled out CUDA.
     pub reason: String,
+    /// Whether its encoder multiplies in 8 bits.
+    pub int8: bool,
+}
+
+impl Placement {
+    /// `int8` applies if the CPU was chosen.
+    pub(crate) fn with_int8(self, int8: bool) -> Self {
+        Self { int8: int8 && self.device == Device::Cpu, ..self }
+    }
 }
 
 /// Loads an encoder for a head that runs on the CPU. `int8` applies if the CPU is chosen.
@@ -44,7 +54,23 @@ pub(crate) fn open(
     int8: bool,
     network: Network,
 ) -> Result<(Box<dyn Encoder>, Placement)> {
-    place(device, network, cuda::open, |network| cpu::open(network, int8))
+    let (encoder, placement) = place(device, network, cuda::open, |own| cpu::open(own, int8))?;
+    Ok((encoder, placement.with_int8(int8)))
+}
+
+/// As [`open`], but on the CPU the encoder in int8 is kept if it `passes` beside the one in f32.
+pub(crate) fn open_after_trial(
+    device: Device,
+    network: Network,
+    passes: impl FnOnce(&dyn Encoder, &dyn Encoder) -> bool,
+) -> Result<(Box<dyn Encoder>, Placement)> {
+    let mut has_passed = false;
+    let (encoder, placement) = place(device, network, cuda::open, |network| {
+        let [float, int8] = cpu::open_both(network);
+        has_passed = passes(&*float, &*int8);
+        if has_passed { int8 } else { float }
+    })?;
+    Ok((encoder, placement.with_int8(has_passed)))
 }
 
 /// Loads `model` in the way that `device` calls for. `on_gpu` takes an ordinal, and also gives the
@@ -57,7 +83,7 @@ pub(crate) fn place<M, T>(
 ) -> Result<(T, Placement)> {
     let on_cuda = |ordinal| -> Result<_> {
         let (loaded, reason) = on_gpu(ordinal, &model)?;
-        Ok((loaded, Placement { device: Device::Cuda(ordinal), reason }))
+        Ok((loaded, Placement { device: Device::Cuda(ordinal), reason, int8: false }))
     };
     // A GPU that should have served is worth a warning. A missing one is not.
     let warn = |cause: &Error| {
@@ -74,7 +100,7 @@ pub(crate) fn place<M, T>(
             Err(cause) => format!("CUDA is off: {cause}"),
         },
     };
-    Ok((on_cpu(model), Placement { device: Device::Cpu, reason }))
+    Ok((on_cpu(model), Placement { device: Device::Cpu, reason, int8: false }))
 }
 
 impl FromStr for Device {

@@ -10,7 +10,7 @@ use super::shared_model::SharedModel;
 use crate::backend::Placement;
 use crate::error::{Result, ensure};
 use crate::metrics::Thresholds;
-use crate::model::{is_described, is_joint};
+use crate::model::{Int8Check, RelationNote, is_described, is_joint};
 use crate::runtime::Cancel;
 use crate::text::{Instance, Labels, Prediction, Schema};
 
@@ -66,6 +66,19 @@ impl AnyModel {
             Self::Joint(shared) => shared.model.manifest().thresholds.as_ref(),
             Self::Described(described) => described.thresholds.as_ref(),
         }
+    }
+
+    pub fn int8_check(&self) -> Option<Int8Check> {
+        match self {
+            Self::Hfmre(shared) => shared.model.manifest().int8,
+            Self::Joint(shared) => shared.model.manifest().int8,
+            Self::Described(described) => described.model.manifest.int8,
+        }
+    }
+
+    pub fn note(&self, relation: &str) -> Option<&RelationNote> {
+        let Self::Joint(shared) = self else { return None };
+        shared.model.manifest().relations.get(relation)
     }
 
     pub fn placement(&self) -> &Placement {

@@ -8,7 +8,7 @@ use super::queue::{BATCHES_IN_FLIGHT, Queue};
 use crate::backend::Sentence;
 use crate::error::Result;
 use crate::metrics::Thresholds;
-use crate::model::{DescribedCheckpoint, EntailmentModel, Relations};
+use crate::model::{DescribedCheckpoint, EntailmentModel, Int8Check, Relations};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Description, Instance, Prediction};
 
@@ -30,7 +30,8 @@ impl Described {
     }
 
     pub fn new(checkpoint: DescribedCheckpoint, options: &OpenOptions) -> Result<Self> {
-        let OpenOptions { device, int8, memory_budget, max_calls, .. } = *options;
+        let OpenOptions { device, memory_budget, max_calls, .. } = *options;
+        let int8 = options.arithmetic()?.is_int8(Int8Check::has_passed(checkpoint.manifest.int8));
         let relations = Relations::new(&checkpoint.manifest.descriptions)?;
         let _caller = device.note_caller();
         let model = on_pool(|| {

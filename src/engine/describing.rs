@@ -7,7 +7,7 @@ use super::fitting::{fit, named};
 use super::options::OpenOptions;
 use crate::error::Result;
 use crate::model::{DescribedCheckpoint, Destination, Relations};
-use crate::runtime::{Cancel, on_pool};
+use crate::runtime::{Cancel, on_own_pool, on_pool};
 use crate::text::Description;
 use crate::text::example::Example;
 
@@ -37,6 +37,7 @@ pub fn describe(
     Relations::new(descriptions)?;
     let destination = Destination::new(out)?;
     let mut checkpoint = on_pool(|| DescribedCheckpoint::new(checkpoint, descriptions))?;
+    checkpoint.manifest.int8 = Some(on_own_pool(|| checkpoint.check_int8())?);
     if let Some(examples) = validation {
         let bags = Vec::from_iter(examples.iter().map(AsRef::as_ref));
         let answers = Described::new(checkpoint.clone(), &options.into())?.score(&bags, cancel)?;

@@ -9,13 +9,16 @@ use super::any_model::AnyModel;
 use super::cascade::Cascade;
 use super::described::Described;
 use super::options::OpenOptions;
+use super::selection::Selection;
 use super::shared_joint::SharedJoint;
 use super::shared_model::SharedModel;
 use crate::backend::{Device, Placement};
 use crate::error::{Error, Result, ensure, error};
 use crate::index::{Access, Index};
 use crate::metrics::Thresholds;
-use crate::model::{JointModel, Model, Reading, SentenceVector, Text, VectorBag};
+use crate::model::{
+    Int8Check, JointModel, Model, Reading, RelationNote, SentenceVector, Text, VectorBag, locate,
+};
 use crate::runtime::Cancel;
 use crate::text::{Description, EngineKind, Instance, Labels, Prediction, Schema};
 
@@ -38,6 +41,7 @@ use crate::text::{Description, EngineKind, Instance, Labels, Prediction, Schema}
 pub struct Engine {
     parts: Parts,
     acceptance: Acceptance,
+    selection: Option<Selection>,
 }
 
 #[derive(Clone)]
@@ -49,8 +53,10 @@ enum Parts {
 
 impl Engine {
     /// Opens a model folder, or an index file for reading. `options` may be just a [`Device`].
+    ///
+    /// The name `english` opens the ready model, unless a file or folder has that name.
     pub fn open(path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
-        let path = path.as_ref();
+        let path = &locate(path)?;
         if path.metadata().map_err(|cause| Error::io(path, cause))?.is_dir() {
             Ok(Self::of(Parts::Model(Arc::new(AnyModel::open(path, &options.into())?))))
         } else {
@@ -61,7 +67,8 @@ impl Engine {
     /// `index` answers where its best score is at least `sure`, and `model` answers the rest. A
     /// correction scores 1, so it overrides the model from the moment that it is added.
     ///
-    /// It keeps an [`Acceptance`] that was chosen for the model, or else for the index.
+    /// It keeps an [`Acceptance`] that was chosen for the model, or else for the index, and likewise
+    /// a choice of relations.
     pub fn cascade(index: &Self, model: &Self, sure: f32) -> Result<Self> {
         ensure!(
             sure > 0.0 && sure <= 1.0,
@@ -69,8 +76,10 @@ impl Engine {
             "`sure` is {sure}; it must be above 0 and at most 1"
         );
         let chosen = if model.acceptance == Acceptance::Fitted { index } else { model }.acceptance;
+        let selection = model.selection.clone().or_else(|| index.selection.clone());
         let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.any_model()?));
-        Self::of(Parts::Cascade(Cascade { index, model, sure })).accepting(chosen)
+        Self { selection, ..Self::of(Parts::Cascade(Cascade { index, model, sure })) }
+            .accepting(chosen)
     }
 
     /// Another handle to the same engine, which accepts relations by `acceptance`.
@@ -89,11 +98,52 @@ impl Engine {
                 "a precision needs thresholds fitted on validation data, and this engine has none"
             );
         }
-        Ok(Self { parts: self.parts.clone(), acceptance })
+        Ok(Self { acceptance, ..self.clone() })
+    }
+
+    /// Another handle to the same engine, which accepts only these relations. No score changes.
+    /// A relation that the model withholds by default is accepted once it is named here.
+    ///
+    /// ```
+    /// use relata::{Device, Engine};
+    ///
+    /// let engine = Engine::open("tests/fixtures/model-v2", Device::Cpu)?.keeping(&["founded"])?;
+    /// assert!(engine.keeps("founded") && !engine.keeps("joined"));
+    /// # Ok::<(), relata::Error>(())
+    /// ```
+    pub fn keeping(&self, relations: &[impl AsRef<str>]) -> Result<Self> {
+        Ok(Self { selection: Some(Selection::new(relations, &*self.labels()?)?), ..self.clone() })
+    }
+
+    /// Whether `relation` is among those named to [`keeping`](Self::keeping), or none were named.
+    pub fn keeps(&self, relation: &str) -> bool {
+        self.selection.as_ref().is_none_or(|selection| selection.has(relation))
+    }
+
+    /// The score from which it accepts `relation`; in a cascade, from which its model does. `None` if
+    /// the relation is not kept, or is withheld.
+    pub fn threshold(&self, relation: &str) -> Result<Option<f32>> {
+        let (of_model, of_index) = self.thresholds()?;
+        let (kind, fitted) = match self.parts {
+            Parts::Index(_) => (EngineKind::Index, of_index.as_deref()),
+            _ => (EngineKind::Model, of_model),
+        };
+        Ok(self.offers(relation, kind).then(|| self.acceptance.threshold(relation, fitted)))
+    }
+
+    /// What its model's maker says of `relation`.
+    pub fn note(&self, relation: &str) -> Option<&RelationNote> {
+        self.any_model().ok()?.note(relation)
+    }
+
+    /// How its model fared in int8, if that was checked.
+    pub fn int8_check(&self) -> Option<Int8Check> {
+        self.any_model().ok()?.int8_check()
     }
 
     /// For an engine from [`describe`](crate::describe): another that shares its loaded model, and
-    /// judges these descriptions in place of its own. It has no fitted thresholds.
+    /// judges these descriptions in place of its own. It has no fitted thresholds, and keeps
+    /// all of its relations.
     pub fn describing(&self, descriptions: &[Description]) -> Result<Self> {
         let model = Arc::new(AnyModel::Described(self.described()?.with(descriptions)?));
         let parts = match &self.parts {
@@ -171,8 +221,8 @@ impl Engine {
 
     /// Where it runs, and why.
     pub fn placement(&self) -> Placement {
-        let on_cpu =
-            |_| Placement { device: Device::Cpu, reason: "an index runs on the CPU".into() };
+        let reason = "an index runs on the CPU";
+        let on_cpu = |_| Placement { device: Device::Cpu, reason: reason.into(), int8: false };
         self.any_model().map_or_else(on_cpu, |model| model.placement().clone())
     }
 
@@ -205,6 +255,16 @@ impl Engine {
     pub(crate) fn accepts(&self, relation: &str, score: f32) -> bool {
         let fitted = self.any_model().ok().and_then(|model| model.thresholds());
         score >= self.acceptance.threshold(relation, fitted)
+            && self.offers(relation, EngineKind::Model)
+    }
+
+    /// Whether any score from an engine of this `kind` could get `relation` accepted.
+    fn offers(&self, relation: &str, kind: EngineKind) -> bool {
+        let is_asked_for =
+            self.selection.is_some() || matches!(self.acceptance, Acceptance::Threshold(_));
+        let is_withheld =
+            kind == EngineKind::Model && self.note(relation).is_some_and(RelationNote::is_withheld);
+        self.keeps(relation) && (is_asked_for || !is_withheld)
     }
 
     /// For each instance, the answer of a cascade's index if it is sure.
@@ -235,20 +295,23 @@ impl Engine {
 
     fn accept<'a>(&self, answers: impl Iterator<Item = &'a mut Prediction>) -> Result<()> {
         let (of_model, of_index) = self.thresholds()?;
-        for Prediction { labels, scores, engine, accepted, .. } in answers {
+        for answer in answers {
+            let Prediction { labels, scores, engine, accepted, .. } = &mut *answer;
             let fitted = if *engine == EngineKind::Model { of_model } else { of_index.as_deref() };
             let passes = |&at: &usize| {
                 scores[at] > 0.0
                     && labels.is_relation(at)
                     && scores[at] >= self.acceptance.threshold(&labels.names()[at], fitted)
+                    && self.offers(&labels.names()[at], *engine)
             };
             *accepted = (0..scores.len()).filter(passes).collect();
+            self.selection.iter().for_each(|selection| selection.choose_best(answer));
         }
         Ok(())
     }
 
     fn of(parts: Parts) -> Self {
-        Self { parts, acceptance: Acceptance::default() }
+        Self { parts, acceptance: Acceptance::default(), selection: None }
     }
 
     fn shared_model(&self) -> Result<&SharedModel> {

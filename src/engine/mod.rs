@@ -14,6 +14,7 @@ mod overlay;
 mod pieces;
 mod queue;
 mod salvage;
+mod selection;
 mod shared_joint;
 mod shared_model;
 mod stream;

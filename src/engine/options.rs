@@ -1,6 +1,7 @@
 //! How to open an engine.
 
-use crate::backend::Device;
+use crate::backend::{Arithmetic, Device};
+use crate::error::{Result, error};
 
 /// How to open a model. An index has no use for any of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,8 +9,11 @@ use crate::backend::Device;
 pub struct OpenOptions {
     /// Where it runs.
     pub device: Device,
-    /// On the CPU, multiply in 8 bits. It is two to four times as fast, and scores move a little.
+    /// On the CPU, multiply in 8 bits, even if the model did not pass [its check](crate::model::Int8Check).
+    /// It is two to four times as fast as f32, and scores move a little.
     pub int8: bool,
+    /// On the CPU, multiply in f32, even if the model passed that check.
+    pub f32: bool,
     /// The most bytes of activations on that device at one time. The weights, and the calls' own
     /// inputs and outputs, come on top. It changes speed, never a result.
     pub memory_budget: Option<usize>,
@@ -21,11 +25,24 @@ pub struct OpenOptions {
     pub paper_scores: bool,
 }
 
+impl OpenOptions {
+    /// What `int8` and `f32` ask for. It is an error to set both.
+    pub fn arithmetic(&self) -> Result<Arithmetic> {
+        match (self.int8, self.f32) {
+            (false, false) => Ok(Arithmetic::Auto),
+            (true, false) => Ok(Arithmetic::Int8),
+            (false, true) => Ok(Arithmetic::F32),
+            (true, true) => Err(error!(InvalidArgument, "ask for int8 or for f32, not for both")),
+        }
+    }
+}
+
 impl Default for OpenOptions {
     fn default() -> Self {
         Self {
             device: Device::Auto,
             int8: false,
+            f32: false,
             memory_budget: None,
             max_calls: 4096,
             paper_scores: false,

@@ -17,8 +17,14 @@ pub(super) struct SharedJoint {
 
 impl SharedJoint {
     pub fn open(folder: &Path, options: &OpenOptions) -> Result<Self> {
-        let OpenOptions { device, int8, memory_budget, .. } = *options;
-        let model = JointModel::open(folder, device, int8, memory_budget, BATCHES_IN_FLIGHT)?;
+        let OpenOptions { device, memory_budget, .. } = *options;
+        let model = JointModel::open(
+            folder,
+            device,
+            options.arithmetic()?,
+            memory_budget,
+            BATCHES_IN_FLIGHT,
+        )?;
         let queue = Queue::for_device(model.placement().device, options.max_calls);
         Ok(Self { model, queue: ProcessBound::new(queue) })
     }

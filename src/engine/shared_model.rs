@@ -35,7 +35,7 @@ impl SharedModel {
         let model = Model::open_within(
             folder,
             options.device,
-            options.int8,
+            options.arithmetic()?,
             options.memory_budget,
             BATCHES_IN_FLIGHT,
         )?;

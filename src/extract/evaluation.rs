@@ -29,7 +29,7 @@ pub fn evaluate(
         let batch: Vec<_> = texts
             .by_ref()
             .take(TEXTS_TOGETHER)
-            .map(|text| as_facts(text, &labels))
+            .map(|text| as_facts(text, engine, &labels))
             .collect::<Result<_>>()?;
         if batch.is_empty() {
             break;
@@ -51,11 +51,14 @@ pub fn evaluate(
 }
 
 /// With its labels as extraction would give them: SemEval's `R(e2,e1)` is `R`, the other way round.
-fn as_facts(mut text: AnnotatedText, labels: &Labels) -> Result<AnnotatedText> {
+fn as_facts(mut text: AnnotatedText, engine: &Engine, labels: &Labels) -> Result<AnnotatedText> {
     text.check().map_err(|error| error.within(&text.name))?;
     for ([head, tail], names) in std::mem::take(&mut text.relations) {
         text.relations.entry([head, tail]).or_default();
         for name in labels.relations_among(names.iter().map(String::as_str)) {
+            if !engine.keeps(name) {
+                continue;
+            }
             let (relation, swapped) = directed_relation(name);
             let pair = if swapped { [tail, head] } else { [head, tail] };
             if relation != name {

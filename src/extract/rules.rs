@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::sentence::Mention;
 use crate::engine::{Acceptance, Engine};
 use crate::error::{Error, Result, ensure, error};
+pub(super) use crate::text::directed_relation;
 use crate::text::{Labels, Schema, TypePair, canonical_type, types_agree};
 
 /// The caller's word that a relation holds between two types. A relation with rules holds between
@@ -40,14 +41,6 @@ impl FromStr for TypeRule {
     fn from_str(rule: &str) -> Result<Self> {
         let [relation, head, tail] = Self::split(rule)?.map(String::from);
         Ok(Self { relation, head, tail })
-    }
-}
-
-/// A label as a fact's relation, and whether the entities change places: SemEval's `R(e2,e1)`.
-pub(super) fn directed_relation(label: &str) -> (&str, bool) {
-    match label.strip_suffix("(e2,e1)") {
-        Some(relation) => (relation, true),
-        None => (label.strip_suffix("(e1,e2)").unwrap_or(label), false),
     }
 }
 

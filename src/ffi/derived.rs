@@ -4,6 +4,7 @@ use super::cancel::{RelataCancel, flag};
 use super::engine::RelataEngine;
 use super::error::{RelataError, RelataStatus};
 use super::guard;
+use super::input::RelataText;
 use super::pointers::{borrow, output, slice};
 use super::writes::RelataExample;
 use crate::engine::{Acceptance, DEFAULT_SURE, Engine};
@@ -75,6 +76,27 @@ pub unsafe extern "C" fn relata_engine_with_precision(
     // SAFETY: the header's contract.
     unsafe {
         derive(engine, out, error, |engine| engine.accepting(Acceptance::Precision(precision)))
+    }
+}
+
+/// Another handle to `engine`, which accepts only these `count` relations. No score changes. One
+/// that the model withholds by default is accepted once it is named here. An unknown name fails the
+/// call, and the error suggests the near ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_with_relations(
+    engine: *const RelataEngine,
+    relations: *const RelataText,
+    count: usize,
+    out: *mut *mut RelataEngine,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        derive(engine, out, error, |engine| {
+            let names =
+                slice(relations, count, "relations")?.iter().map(|name| name.read("relation"));
+            engine.keeping(&names.collect::<Result<Vec<_>>>()?)
+        })
     }
 }
 

@@ -46,12 +46,15 @@ pub struct RelataOpenOptions {
     /// The most calls running or waiting; 0 means the default of 4096. One more gets
     /// `RELATA_STATUS_BUSY`.
     pub max_calls: usize,
-    /// If not 0, a model on the CPU multiplies in 8 bits. It is two to four times as fast, and
-    /// scores move a little.
+    /// If not 0, a model on the CPU multiplies in 8 bits, even if it did not pass its int8 check.
+    /// That is two to four times as fast as f32, and scores move a little.
     pub int8: u64,
     /// If not 0, a model scores a bag by the root of its tree alone, as the HFMRE paper does. By
     /// default a relation also scores at least what any one sentence gives it.
     pub paper_scores: u64,
+    /// If not 0, a model on the CPU multiplies in f32. By default, one that passed its int8 check
+    /// uses int8 where that is the faster. It is an error to set both this and `int8`.
+    pub f32: u64,
 }
 
 /// Facts about an engine, which do not change while it is open.
@@ -90,6 +93,7 @@ impl RelataOpenOptions {
             max_calls: 0,
             int8: 0,
             paper_scores: 0,
+            f32: 0,
         }
     }
 
@@ -99,6 +103,7 @@ impl RelataOpenOptions {
         let mut options = OpenOptions::from(given.device()?);
         options.memory_budget = Some(given.memory_budget).filter(|&bytes| bytes > 0);
         options.int8 = given.int8 != 0;
+        options.f32 = given.f32 != 0;
         options.paper_scores = given.paper_scores != 0;
         if given.max_calls > 0 {
             options.max_calls = given.max_calls;
@@ -143,6 +148,8 @@ pub unsafe extern "C" fn relata_open_options_init(
 
 /// Opens the model folder at `path`, or the index file for reading. `options` may be null.
 /// Close `*out` with `relata_engine_close`.
+///
+/// The name `english` opens the ready model, unless a file or folder has that name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_engine_open(
     path: *const c_char,

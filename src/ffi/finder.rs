@@ -125,8 +125,9 @@ pub unsafe extern "C" fn relata_finder_from_name_rows(
     }
 }
 
-/// Finds entities with the BERT token-classification checkpoint in the folder at `path`. Of
-/// `options`, which may be null, only the device counts. Free `*out` with `relata_finder_free`.
+/// Finds entities with the BERT token-classification checkpoint in the folder at `path`, or with a
+/// joint model such as `english`. Of `options`, which may be null, only the device, `int8` and `f32`
+/// count. Free `*out` with `relata_finder_free`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn relata_finder_open_recognizer(
     path: *const c_char,
@@ -138,8 +139,9 @@ pub unsafe extern "C" fn relata_finder_open_recognizer(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let (out, device) = (output(out, "out")?, RelataOpenOptions::options(options)?.device);
-            let recognizer = Recognizer::open(read_path(path, path_length)?, device)?;
+            let (out, options) = (output(out, "out")?, RelataOpenOptions::options(options)?);
+            let path = read_path(path, path_length)?;
+            let recognizer = Recognizer::open_with(path, options.device, options.arithmetic()?)?;
             out.write(handle(RelataFinder(EntityFinder::Recognizer(Box::new(recognizer)))));
             Ok(())
         })

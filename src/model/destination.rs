@@ -40,12 +40,7 @@ impl Destination {
 
     /// Writes beside the destination and then renames, so no reader sees half a model.
     pub fn write(&self, files: ModelFiles) -> Result<()> {
-        let staging = self.staging()?;
-        for (name, bytes) in files {
-            let written = File::create(staging.path().join(name))
-                .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()));
-            written.map_err(|cause| Error::io(&self.0.join(name), cause))?;
-        }
+        let staging = self.stage(&files)?;
         let moved = check_replaceable(&self.0).and_then(|()| {
             self.replace_with(staging.path()).map_err(|cause| Error::io(&self.0, cause))
         });
@@ -54,6 +49,17 @@ impl Destination {
         })?;
         sync(self.parent()).map_err(|cause| Error::io(self.parent(), cause))?;
         self.recover()
+    }
+
+    /// Writes them to a temporary folder beside the destination.
+    pub(super) fn stage(&self, files: &ModelFiles) -> Result<TempDir> {
+        let staging = self.staging()?;
+        for (name, bytes) in files {
+            let written = File::create(staging.path().join(name))
+                .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+            written.map_err(|cause| Error::io(&self.0.join(name), cause))?;
+        }
+        Ok(staging)
     }
 
     pub fn path(&self) -> &Path {

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files::{damaged, read_json};
+use super::int8_check::Int8Check;
 use super::vocabulary::Tokenization;
 use crate::backend::EncoderSpec;
 use crate::error::{Result, ensure};
@@ -53,6 +54,9 @@ pub struct Manifest {
     pub thresholds: Option<Thresholds>,
     /// What `train` saw and chose; `None` for a model from elsewhere.
     pub training: Option<Training>,
+    /// How it fared in int8. One that was never checked runs in f32 by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub int8: Option<Int8Check>,
 }
 
 /// Token ids. They are put in by role, so no text can pass for one.

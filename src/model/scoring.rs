@@ -8,9 +8,11 @@ use indexmap::IndexSet;
 use super::bag::{BagRule, TokenBag};
 use super::budget::max_tokens;
 use super::checkpoint::Checkpoint;
+use super::int8_check::Int8Check;
 use super::manifest::Manifest;
 use super::marking::Marker;
-use crate::backend::{Device, Network, Placement};
+use super::ready::locate;
+use crate::backend::{Arithmetic, Device, Network, Placement};
 use crate::error::{Result, answer_valid};
 use crate::heads::hfmre::{self, BagScores, Scorer, Weights};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
@@ -47,24 +49,34 @@ pub struct Model {
 impl Model {
     /// Loads a model folder.
     pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
-        Self::open_within(folder.as_ref(), device, false, None, 1)
+        Self::open_with(folder, device, Arithmetic::Auto)
+    }
+
+    /// As [`open`](Self::open), with a choice between f32 and int8.
+    pub fn open_with(
+        folder: impl AsRef<Path>,
+        device: Device,
+        arithmetic: Arithmetic,
+    ) -> Result<Self> {
+        Self::open_within(&locate(folder)?, device, arithmetic, None, 1)
     }
 
     /// As [`open`](Self::open), so that `calls` at a time keep their activations to `budget` bytes.
     pub(crate) fn open_within(
         folder: &Path,
         device: Device,
-        int8: bool,
+        arithmetic: Arithmetic,
         budget: Option<usize>,
         calls: usize,
     ) -> Result<Self> {
         let _caller = device.note_caller();
         let model = on_pool(|| {
             let checkpoint = Checkpoint::read(folder)?;
-            let Manifest { encoder, window, .. } = checkpoint.manifest;
+            let Manifest { encoder, window, int8, .. } = checkpoint.manifest;
+            let int8 = arithmetic.is_int8(Int8Check::has_passed(int8));
             Self::new(checkpoint, device, int8, max_tokens(&encoder, window, budget, calls)?)
         })?;
-        let Placement { device, reason } = &model.placement;
+        let Placement { device, reason, .. } = &model.placement;
         log::info!("{} runs on {device}: {reason}", folder.display());
         Ok(model)
     }
@@ -83,7 +95,7 @@ impl Model {
             marker: Marker::new(vocabulary, &manifest),
             backend: ProcessBound::new(backend),
             manifest,
-            placement,
+            placement: placement.with_int8(int8),
         })
     }
 

@@ -14,6 +14,7 @@ use half::{bf16, f16};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView, View};
 use serde::Deserialize;
 
+use super::compact_tensors::{expand, scales_name};
 use super::files::{self, damaged, read_json};
 use crate::backend::{Slot, Tensor};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
@@ -122,10 +123,14 @@ impl TensorFile {
             "the tensor {name} has shape {:?}, but the model's sizes and labels call for {shape:?}",
             info.shape
         );
+        let scales = Slot { name: scales_name(name), shape: shape[..1].to_vec() };
         let values: Vec<f32> = match info.dtype {
             Dtype::F32 => shard.elements(info)?,
             Dtype::F16 => shard.elements(info)?.into_iter().map(f16::to_f32).collect(),
             Dtype::BF16 => shard.elements(info)?.into_iter().map(bf16::to_f32).collect(),
+            Dtype::I8 if shape.len() == 2 && self.has(&scales) => {
+                expand(&shard.elements(info)?, &self.read(&scales)?.values)
+            }
             other => {
                 return Err(error!(
                     Unsupported,

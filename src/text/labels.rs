@@ -45,6 +45,14 @@ impl PartialEq for Labels {
 
 impl Eq for Labels {}
 
+/// A label as a fact's relation, and whether the entities change places: SemEval's `R(e2,e1)`.
+pub(crate) fn directed_relation(label: &str) -> (&str, bool) {
+    match label.strip_suffix("(e2,e1)") {
+        Some(relation) => (relation, true),
+        None => (label.strip_suffix("(e1,e2)").unwrap_or(label), false),
+    }
+}
+
 impl Labels {
     /// Whether `name` is beyond doubt a name for "no relation".
     pub(crate) fn means_no_relation(name: &str) -> bool {

@@ -29,8 +29,8 @@ pub use document::{
 pub(crate) use entity_types::canonical_type;
 pub use instance::{Entity, Instance, MAX_BAG_SENTENCES, MAX_TEXT_BYTES};
 pub(crate) use instance::{check_bag, check_length};
-pub(crate) use labels::Spellings;
 pub use labels::{Labels, MAX_LABELS};
+pub(crate) use labels::{Spellings, directed_relation};
 pub use mention::MAX_MENTION_BYTES;
 pub(crate) use mention::{check_mention, default_id, without_full_stop};
 pub use offsets::OffsetMap;

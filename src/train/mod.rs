@@ -19,7 +19,7 @@ pub use self::example::{Part, read_parts};
 pub use self::options::{MarkerStyle, TrainOptions};
 pub use self::progress::Progress;
 use crate::error::Result;
-use crate::model::{Destination, JointManifest, Manifest};
+use crate::model::{Destination, JointManifest, Manifest, locate};
 use crate::runtime::{Cancel, on_own_pool};
 use crate::text::AnnotatedText;
 pub use crate::text::example::Example;
@@ -58,7 +58,7 @@ pub fn train(
     mut progress: impl FnMut(Progress) + Send,
 ) -> Result<Manifest> {
     let destination = prepare(out, options)?;
-    on_own_pool(|| bags::train(start, data, &destination, options, cancel, &mut progress))
+    on_own_pool(|| bags::train(&locate(start)?, data, &destination, options, cancel, &mut progress))
 }
 
 /// As [`train`], for a joint model, which learns entities and relations from whole texts. The
@@ -72,7 +72,9 @@ pub fn train_joint(
     mut progress: impl FnMut(Progress) + Send,
 ) -> Result<JointManifest> {
     let destination = prepare(out, options)?;
-    on_own_pool(|| joint::train(start, data, &destination, options, cancel, &mut progress))
+    on_own_pool(|| {
+        joint::train(&locate(start)?, data, &destination, options, cancel, &mut progress)
+    })
 }
 
 /// Refuses now what would fail after hours.

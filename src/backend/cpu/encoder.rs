@@ -1,5 +1,7 @@
 //! BERT on the CPU: the threads' shares of a batch, the embeddings, and the layers at one precision.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::elementwise::{add_scaled, gather};
@@ -24,13 +26,22 @@ pub(crate) fn open(Network { spec, max_tokens, weights }: Network, int8: bool) -
         true => Layers::Int8(Int8Layers::new(spec, layers)),
         false => Layers::Float(FloatLayers::new(spec, layers)),
     };
-    Box::new(CpuEncoder { spec, max_tokens, embeddings, layers })
+    Box::new(CpuEncoder { spec, max_tokens, embeddings: Arc::new(embeddings), layers })
+}
+
+/// In f32 and in int8. They share their embeddings.
+pub(crate) fn open_both(Network { spec, max_tokens, weights }: Network) -> [Box<dyn Encoder>; 2] {
+    let int8 = Layers::Int8(Int8Layers::new(spec, weights.layers.par_iter().cloned()));
+    let embeddings = Arc::new(weights.embeddings);
+    [Layers::Float(FloatLayers::new(spec, weights.layers)), int8].map(|layers| {
+        Box::new(CpuEncoder { spec, max_tokens, embeddings: Arc::clone(&embeddings), layers }) as _
+    })
 }
 
 struct CpuEncoder {
     spec: EncoderSpec,
     max_tokens: usize,
-    embeddings: Embeddings<Tensor>,
+    embeddings: Arc<Embeddings<Tensor>>,
     layers: Layers,
 }
 
@@ -63,7 +74,7 @@ impl CpuEncoder {
     }
 
     fn embed(&self, packed: &Packed) -> Tensor {
-        let Embeddings { words, positions, token_types, norm } = &self.embeddings;
+        let Embeddings { words, positions, token_types, norm } = &*self.embeddings;
         let mut x = gather(words, &packed.words, &[1.0]);
         for (at, row) in x.values.chunks_exact_mut(x.columns).enumerate() {
             add_scaled(row, token_types.row(packed.types[at]), 1.0);

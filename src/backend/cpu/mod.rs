@@ -10,5 +10,6 @@ pub(crate) mod matmul;
 mod norm;
 mod ops;
 
-pub(crate) use self::encoder::open;
+pub(crate) use self::encoder::{open, open_both};
+pub(crate) use self::int8::int8_is_faster;
 pub(crate) use self::ops::CpuOps;

@@ -16,7 +16,7 @@ pub fn measure(
     finder: &finder::Arguments,
 ) -> Outcome<(FactReport, BadRows)> {
     let (texts, engine) = (read_texts(&scoring.data)?, scoring.engine.open()?);
-    let finder = finder.open(&finder.names()?, scoring.engine.device)?;
+    let finder = finder.open(&finder.names()?, scoring.engine.options())?;
     let (mut bad, mut notices) = (BadRows::default(), Vec::new());
     let texts = texts.filter_map(|text| bad.keep(text));
     let report =

@@ -3,10 +3,11 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::ValueEnum;
-use relata::Cancel;
-use relata::extract::{ExtractOptions, Extractor, TypeRule};
+use relata::extract::{EntityFinder, ExtractOptions, Extractor, TypeRule, by_document};
 use relata::formats::FactFormat;
+use relata::report::DocumentsPage;
 use relata::text::Finding;
+use relata::{Cancel, Engine};
 
 use crate::outcome::{BadRows, Outcome};
 use crate::{engine, text};
@@ -38,12 +39,14 @@ enum FormatName {
     /// RDF
     #[value(aliases = ["nt", "n-triples"])]
     Ntriples,
+    /// A page of each document's text, with its entities and facts marked
+    Html,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (engine, cancel) = (arguments.engine.open()?, Cancel::new());
     let finder = &arguments.text.finder;
-    let finder = finder.open(&finder.names()?, arguments.engine.device)?;
+    let finder = finder.open(&finder.names()?, arguments.engine.options())?;
     if !engine.finds_entities() {
         arguments.text.require(finder.as_ref())?;
     }
@@ -54,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         FormatName::Json => FactFormat::Json,
         FormatName::Csv => FactFormat::Csv,
         FormatName::Ntriples => FactFormat::NTriples,
+        FormatName::Html => return write_page(arguments, &engine, finder.as_ref(), &options),
     };
 
     let extractor = Extractor::new(&engine, finder.as_ref(), &options, &cancel)?;
@@ -67,5 +71,29 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
     }
     out.flush()?;
+    bad.finish("the rest of the text was read")
+}
+
+fn write_page(
+    arguments: &Arguments,
+    engine: &Engine,
+    finder: Option<&EntityFinder>,
+    options: &ExtractOptions,
+) -> Outcome {
+    if arguments.merge {
+        return Err(
+            "--format html shows each document with its own facts, so it cannot --merge".into()
+        );
+    }
+    let (cancel, mut bad) = (Cancel::new(), BadRows::default());
+    let documents = by_document(engine, finder, options, arguments.text.documents(), &cancel)?;
+    let title = format!("Facts found by {}", arguments.engine.model.display());
+    let mut page = DocumentsPage::begin(BufWriter::new(io::stdout().lock()), &title)?;
+    for document in documents {
+        let document = document?;
+        page.add(&document)?;
+        document.notices.into_iter().for_each(|notice| text::report(notice, &mut bad));
+    }
+    page.finish()?;
     bad.finish("the rest of the text was read")
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use relata::Device;
+use relata::OpenOptions;
 use relata::extract::{EntityFinder, NameList};
 use relata::formats::{NamedEntity, read_names};
-use relata::model::Recognizer;
+use relata::model::{Recognizer, locate};
 
 use crate::hub;
 use crate::outcome::Outcome;
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Match names in any letter case
     #[arg(long)]
     ignore_case: bool,
-    /// Find entities with a token classifier or a joint model: a folder, or a name on Hugging Face
+    /// Find entities with a token classifier or a joint model: english, a folder, or a name on Hugging Face
     #[arg(long, value_name = "NAME_OR_DIR", conflicts_with = "entities")]
     ner: Option<String>,
 }
@@ -31,10 +31,20 @@ impl Arguments {
     }
 
     /// The recogniser if one was asked for, and otherwise `names`.
-    pub fn open(&self, names: &[NamedEntity], device: Device) -> Outcome<Option<EntityFinder>> {
+    pub fn open(
+        &self,
+        names: &[NamedEntity],
+        options: impl Into<OpenOptions>,
+    ) -> Outcome<Option<EntityFinder>> {
         Ok(match &self.ner {
             Some(name) => {
-                let recognizer = Recognizer::open(hub::encoder_folder(name)?, device)?;
+                let folder = match locate(name)? {
+                    folder if folder.is_dir() => folder,
+                    _ => hub::encoder_folder(name)?,
+                };
+                let options = options.into();
+                let recognizer =
+                    Recognizer::open_with(folder, options.device, options.arithmetic()?)?;
                 Some(EntityFinder::Recognizer(Box::new(recognizer)))
             }
             None if names.is_empty() => None,

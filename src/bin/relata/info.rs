@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     if let Some(path) = &arguments.model {
         let engine = Engine::open(path, arguments.device)?;
-        let (Placement { device, reason }, labels) = (engine.placement(), engine.labels()?);
+        let (Placement { device, reason, .. }, labels) = (engine.placement(), engine.labels()?);
         if let Ok(model) = engine.model() {
             facts.extend(describe_model(model.manifest()));
         }

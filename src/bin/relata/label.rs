@@ -74,13 +74,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn from_knowledge_base(
     path: &Path,
-    Arguments { text, device, .. }: &Arguments,
+    Arguments { text, teacher, device, .. }: &Arguments,
     options: &LabelOptions,
     bad: &mut BadRows,
 ) -> Outcome<Vec<Labelled>> {
     let mut triples = read_triples(path)?;
     let names = link_names(&mut triples, text.finder.names()?);
-    let finder = text.finder.open(&names, *device)?;
+    let finder = text.finder.open(&names, teacher.options(*device))?;
     text.require(finder.as_ref())?;
     let report = |notice| text::report(notice, bad);
     Ok(label(&triples, finder.as_ref(), text.documents(), options, &Cancel::new(), report)?)

@@ -2,6 +2,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
 mod annotate;
+mod compact;
 mod describe;
 mod engine;
 mod eval;
@@ -47,6 +48,8 @@ enum Command {
     Describe(describe::Arguments),
     /// Fine-tune an encoder into a model
     Train(train::Arguments),
+    /// Store a model in 8 bits, at a quarter of its size
+    Compact(compact::Arguments),
     /// Print one JSON line for each row, or for each bag
     Predict(scoring::Arguments),
     /// Measure an engine on labelled data
@@ -83,6 +86,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Index(arguments) => index::run(&arguments),
         Command::Describe(arguments) => describe::run(&arguments),
         Command::Train(arguments) => train::run(arguments),
+        Command::Compact(arguments) => compact::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Extract(arguments) => extract::run(&arguments),

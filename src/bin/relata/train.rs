@@ -24,7 +24,7 @@ pub struct Arguments {
     /// A pretrained encoder: a folder, or a name on Hugging Face
     #[arg(long, value_name = "NAME_OR_DIR", required_unless_present = "from")]
     encoder: Option<String>,
-    /// A model to train further, on new data or new labels
+    /// A model to train further, on new data or new labels: a folder, or english
     #[arg(long, value_name = "DIR")]
     #[arg(conflicts_with_all = ["encoder", "pooling", "markers", "classifier"])]
     #[arg(conflicts_with_all = ["aggregator", "alpha", "leaves"])]
@@ -120,7 +120,8 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub fn run(mut arguments: Arguments) -> Outcome {
+    arguments.from = arguments.from.map(relata::model::locate).transpose()?;
     let (paths, skip_bad) = (&arguments.data, arguments.skip_bad_rows);
     let (out, options) = (&arguments.out, &arguments.options());
     if arguments.joint || arguments.from.as_deref().is_some_and(relata::model::is_joint) {

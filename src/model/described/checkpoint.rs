@@ -46,6 +46,7 @@ impl DescribedCheckpoint {
             classes,
             entailment,
             thresholds: None,
+            int8: None,
         };
         manifest.check().map_err(|error| error.within(folder.display()))?;
         Ok(Self { manifest, vocabulary, encoder, head: [dense?, output?] })

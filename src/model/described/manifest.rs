@@ -9,6 +9,7 @@ use crate::error::{Result, ensure};
 use crate::heads::entailment::Activation;
 use crate::metrics::Thresholds;
 use crate::model::files::damaged;
+use crate::model::int8_check::Int8Check;
 use crate::model::manifest::{from_versioned, to_versioned};
 use crate::text::Description;
 
@@ -33,6 +34,8 @@ pub(crate) struct DescribedManifest {
     /// The class that says that the hypothesis follows.
     pub entailment: usize,
     pub thresholds: Option<Thresholds>,
+    #[serde(default)]
+    pub int8: Option<Int8Check>,
 }
 
 impl DescribedManifest {

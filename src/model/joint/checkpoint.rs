@@ -9,6 +9,7 @@ use crate::heads::joint::Weights;
 use crate::model::checkpoint::{MANIFEST, ModelFiles, model_files, read_parts};
 use crate::model::vocabulary::Vocabulary;
 
+#[derive(Clone)]
 pub(crate) struct JointCheckpoint {
     pub manifest: JointManifest,
     pub vocabulary: Vocabulary,

@@ -9,8 +9,10 @@ use crate::error::{Result, ensure};
 use crate::heads::joint::{Head, Sizes, Weights};
 use crate::metrics::Thresholds;
 use crate::model::files::damaged;
+use crate::model::int8_check::Int8Check;
 use crate::model::layout::encoder_layout;
 use crate::model::manifest::{Training, from_versioned, to_versioned};
+use crate::model::relation_notes::{self, RelationNotes};
 use crate::text::{Labels, Schema};
 
 /// The version of the model folder that holds a joint model.
@@ -54,6 +56,12 @@ pub struct JointManifest {
     pub thresholds: Option<Thresholds>,
     /// What `train` saw and chose.
     pub training: Option<Training>,
+    /// How it fared in int8. One that was never checked runs in f32 by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub int8: Option<Int8Check>,
+    /// What its maker says of each relation.
+    #[serde(default, skip_serializing_if = "RelationNotes::is_empty")]
+    pub relations: RelationNotes,
 }
 
 impl JointManifest {
@@ -101,6 +109,6 @@ impl JointManifest {
         ensure!(encoder.token_types == SHAPES, InvalidArgument, "type_vocab_size is not {SHAPES}");
         let is_known = |&id: &u32| (id as usize) < encoder.vocabulary;
         ensure!(self.frame.iter().all(is_known), InvalidArgument, "`frame` is past the vocabulary");
-        Ok(())
+        relation_notes::check(&self.relations, &self.labels)
     }
 }

@@ -9,12 +9,14 @@ use rayon::prelude::*;
 use super::checkpoint::JointCheckpoint;
 use super::manifest::JointManifest;
 use crate::backend::{
-    self, Device, Encoder, Keep, Network, Placement, Sentence, Tensor, ranges, split_by_size,
+    self, Arithmetic, Device, Encoder, Keep, Network, Placement, Sentence, Tensor, ranges,
+    split_by_size,
 };
 use crate::error::Result;
 use crate::heads::joint::{Head, Mention, Passage, Word, WordTags, nearby_pairs, pair_logits};
 use crate::model::bag::check_finite;
 use crate::model::budget::{max_tokens, piece_tokens};
+use crate::model::int8_check::Int8Check;
 use crate::model::vocabulary::Vocabulary;
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Labels, canonical_type};
@@ -67,7 +69,7 @@ impl JointModel {
     pub(crate) fn open(
         folder: &Path,
         device: Device,
-        int8: bool,
+        arithmetic: Arithmetic,
         budget: Option<usize>,
         calls: usize,
     ) -> Result<Self> {
@@ -76,6 +78,7 @@ impl JointModel {
             let checkpoint = JointCheckpoint::read(folder)?;
             let JointManifest { encoder, window, .. } = &checkpoint.manifest;
             let max_tokens = max_tokens(encoder, *window, budget, calls)?;
+            let int8 = arithmetic.is_int8(Int8Check::has_passed(checkpoint.manifest.int8));
             Self::new(checkpoint, device, int8, max_tokens)
         })?;
         let Placement { device, reason, .. } = &model.placement;

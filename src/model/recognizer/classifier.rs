@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use super::mentions;
 use super::tags::{self, Tag};
-use crate::backend::{self, Device, Encoder, Keep, Network, Sentence, split_by_size};
+use super::trial::Trial;
+use crate::backend::{
+    self, Arithmetic, Device, Encoder, Keep, Network, Placement, Sentence, split_by_size,
+};
 use crate::error::{Result, ensure};
 use crate::heads::tagger::Tagger;
 use crate::model::bag::check_finite;
@@ -26,7 +29,7 @@ const BATCH_TOKENS: usize = 8192;
 /// of a name such as "Anne-Sofie Tolvane" or "R. T. Sandow" are put together.
 pub(super) struct Classifier {
     encoder: ProcessBound<Box<dyn Encoder>>,
-    device: Device,
+    pub placement: Placement,
     vocabulary: Vocabulary,
     /// `[CLS]` and `[SEP]`.
     frame: [u32; 2],
@@ -53,7 +56,7 @@ struct Window<'a> {
 
 impl Classifier {
     /// Loads a checkpoint in Hugging Face's layout, whose `id2label` has tags such as `B-PER`.
-    pub fn open(folder: &Path, device: Device) -> Result<Self> {
+    pub fn open(folder: &Path, device: Device, arithmetic: Arithmetic) -> Result<Self> {
         let _caller = device.note_caller();
         on_pool(|| {
             let Pretrained { spec, vocabulary, encoder, .. } = Pretrained::read(folder)?;
@@ -62,14 +65,20 @@ impl Classifier {
             ensure!(spec.positions > 2, Unsupported, "the encoder has no room for text");
             let max_tokens = BATCH_TOKENS.max(spec.positions);
             let network = Network { spec, max_tokens, weights: encoder };
-            let (encoder, placement) = backend::open(device, false, network)?;
+            let tagger = Tagger::new(classifier);
+            let (encoder, placement) = if arithmetic.depends_on_check() {
+                let trial = Trial::new(&vocabulary, spec.positions, &tagger, &tags)?;
+                backend::open_after_trial(device, network, |float, int8| trial.passes(float, int8))?
+            } else {
+                backend::open(device, arithmetic.is_int8(false), network)?
+            };
             Ok(Self {
                 frame: vocabulary.frame()?,
                 encoder: ProcessBound::new(encoder),
-                device: placement.device,
+                placement,
                 window: spec.positions - 2,
                 vocabulary,
-                tagger: Tagger::new(classifier),
+                tagger,
                 tags,
             })
         })
@@ -93,7 +102,7 @@ impl Classifier {
             .filter_map(|(at, text)| Some(self.windows(at, &text.as_ref().ok()?.pieces)));
         let windows: Vec<_> = windows.flatten().collect();
         let mut tags = vec![Ok(Vec::new()); texts.len()];
-        let most = BATCH_TOKENS.min(piece_tokens(self.device));
+        let most = BATCH_TOKENS.min(piece_tokens(self.placement.device));
         for batch in split_by_size(&windows, most, |window| window.pieces.len()) {
             let sentences: Vec<_> = batch.iter().map(|window| self.framed(window)).collect();
             let logits = on_pool(|| {

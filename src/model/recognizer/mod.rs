@@ -4,13 +4,15 @@ mod classifier;
 mod mentions;
 mod punctuation;
 mod tags;
+mod trial;
 
 use std::path::Path;
 
 use self::classifier::Classifier;
 use super::checkpoint::is_joint;
 use super::joint::{JointModel, Question, Reading, Text};
-use crate::backend::Device;
+use super::ready::locate;
+use crate::backend::{Arithmetic, Device, Placement};
 use crate::error::Result;
 use crate::runtime::Cancel;
 use crate::text::{EntityMention, sentence_ends};
@@ -39,11 +41,29 @@ impl Recognizer {
     /// Loads a joint model's folder, or a checkpoint in Hugging Face's layout whose `id2label` has
     /// tags such as `B-PER`.
     pub fn open(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
-        let folder = folder.as_ref();
+        Self::open_with(folder, device, Arithmetic::Auto)
+    }
+
+    /// As [`open`](Self::open), with a choice between f32 and int8. A token classifier has no record
+    /// of an int8 check, so with [`Arithmetic::Auto`] it is checked now, on a few sentences.
+    pub fn open_with(
+        folder: impl AsRef<Path>,
+        device: Device,
+        arithmetic: Arithmetic,
+    ) -> Result<Self> {
+        let folder = &locate(folder)?;
         Ok(Self(match is_joint(folder) {
-            true => Kind::Joint(JointModel::open(folder, device, false, None, 1)?.into()),
-            false => Kind::Classifier(Classifier::open(folder, device)?.into()),
+            true => Kind::Joint(JointModel::open(folder, device, arithmetic, None, 1)?.into()),
+            false => Kind::Classifier(Classifier::open(folder, device, arithmetic)?.into()),
         }))
+    }
+
+    /// Where it runs, and why.
+    pub fn placement(&self) -> &Placement {
+        match &self.0 {
+            Kind::Classifier(classifier) => &classifier.placement,
+            Kind::Joint(model) => model.placement(),
+        }
     }
 
     /// The entities of each text, with their types. It fails if any text does.

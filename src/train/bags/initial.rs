@@ -35,7 +35,7 @@ pub(super) fn checkpoint(
         folder.display()
     );
     start.manifest.window = options.window.unwrap_or(start.manifest.window);
-    start.manifest.training = None;
+    (start.manifest.training, start.manifest.int8) = (None, None);
     start.manifest.check()?;
     Ok(start)
 }
@@ -66,6 +66,7 @@ fn untrained(
         schema: Schema::default(),
         thresholds: None,
         training: None,
+        int8: None,
     };
     let hidden = spec.hidden;
     let project = match (options.pooling, pooler) {

@@ -9,7 +9,7 @@ use super::corpus::Corpus;
 use super::dataset::Dataset;
 use super::further::{Coverage, fit_queries};
 use super::task::BagTask;
-use super::validation::validate;
+use super::validation::{check_int8, validate};
 use super::{collapse, initial, labels};
 use crate::backend::cuda::TrainingGpu;
 use crate::error::{ErrorKind, Result};
@@ -105,6 +105,7 @@ impl Trainer<'_> {
             return Err(error);
         }
         record(&mut trained.manifest, training, thresholds, coverage);
+        trained.manifest.int8 = Some(check_int8(&trained, dataset)?);
         destination.write(trained.files()?)?;
         resume.discard()?;
         Ok(trained.manifest)
@@ -139,6 +140,7 @@ impl Trainer<'_> {
         };
         let thresholds = validated.and_then(|validated| validated.thresholds);
         record(&mut model.manifest, training, thresholds, coverage);
+        model.manifest.int8 = Some(check_int8(&model, dataset)?);
         destination.write(model.files()?)?;
         Ok(model.manifest)
     }

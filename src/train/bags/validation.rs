@@ -7,7 +7,7 @@ use super::dataset::{Dataset, Item};
 use crate::backend::{Device, split_by_size};
 use crate::error::{ErrorKind, Result};
 use crate::metrics::{Evaluation, Thresholds};
-use crate::model::{BATCH_SENTENCES, Checkpoint, Model, TokenBag};
+use crate::model::{BATCH_SENTENCES, Checkpoint, Int8Check, Model, TokenBag};
 use crate::runtime::Cancel;
 use crate::text::{Evidence, MAX_BAG_SENTENCES, Prediction};
 use crate::train::history::Validated;
@@ -57,4 +57,15 @@ pub(super) fn validate(
         overflowed,
         thresholds: Thresholds::fit(predictions.iter().zip(&gold)),
     })
+}
+
+/// On the start of some held-out bags, and of training bags of every label. The sample is small beside
+/// an epoch.
+pub(super) fn check_int8(checkpoint: &Checkpoint, dataset: &Dataset) -> Result<Int8Check> {
+    let each = (dataset.training.len() / 16).clamp(24, 128);
+    let training = dataset.sample(each).into_iter().map(|(item, _)| item);
+    let items = dataset.validation.iter().copied().take(each).chain(training);
+    checkpoint.check_int8(items.map(|item| {
+        distinct(item.records).take(2).map(|record| dataset.corpus.sentence(record)).collect()
+    }))
 }

@@ -41,7 +41,7 @@ impl Start {
             Self::untrained(Pretrained::read(folder)?)?
         };
         start.manifest.window = options.window.unwrap_or(start.manifest.window);
-        start.manifest.training = None;
+        (start.manifest.training, start.manifest.int8) = (None, None);
         Ok(start)
     }
 
@@ -62,6 +62,8 @@ impl Start {
             schema: Schema { head_first: true, ..Schema::default() },
             thresholds: None,
             training: None,
+            int8: None,
+            relations: Default::default(),
         };
         Ok(Self { manifest, vocabulary, encoder, head: None })
     }
@@ -80,6 +82,10 @@ impl Start {
         manifest.schema.head_first &= seen.head_first;
         for (label, types) in seen.types {
             manifest.schema.types.entry(label).or_default().extend(types);
+        }
+        for (relation, note) in &mut manifest.relations {
+            let was_taught = |column| !inventory.missing.contains(&column);
+            note.outlive_training(inventory.column(relation).is_some_and(was_taught));
         }
         manifest.check()?;
         let head = Head::initial(manifest.sizes(), head.as_ref(), random);

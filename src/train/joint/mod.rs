@@ -40,6 +40,9 @@ const STEP_TOKENS: usize = 384;
 const STEPS: usize = 6000;
 const EPOCHS: (usize, usize) = (3, 30);
 
+/// The int8 check reads an eighth of the texts, but no fewer than this.
+const CHECKED_IN_INT8: usize = 16;
+
 /// The caller is on the run's pool.
 pub(super) fn train(
     start: &Path,
@@ -107,6 +110,8 @@ pub(super) fn train(
     let missing = Vec::from_iter(inventory.missing.iter().map(|&column| &manifest.labels[column]));
     trained.manifest.thresholds =
         Thresholds::refitted(manifest.thresholds.clone(), thresholds, &missing);
+    let sample = held_out.iter().chain(&texts).take((texts.len() / 8).max(CHECKED_IN_INT8));
+    trained.manifest.int8 = Some(trained.check_int8(sample)?);
     destination.write(trained.files()?)?;
     resume.discard()?;
     Ok(trained.manifest)

@@ -67,6 +67,18 @@ impl Kernel {
     }
 }
 
+/// Whether int8 is known to beat f32 on this processor.
+pub(crate) fn int8_is_faster() -> bool {
+    match Kernel::best() {
+        #[cfg(target_arch = "x86_64")]
+        Kernel::Vnni(_) => true,
+        // With AVX-512 but no VNNI, f32 has registers twice as wide as this kernel's.
+        #[cfg(target_arch = "x86_64")]
+        Kernel::Avx2(_) => !is_x86_feature_detected!("avx512f"),
+        Kernel::Portable => false,
+    }
+}
+
 impl Weights {
     /// Lays out an input of so many `rows` for [`Self::multiply`].
     pub fn arrange<'a>(&self, levels: &'a [u8], rows: usize) -> Cow<'a, [u8]> {

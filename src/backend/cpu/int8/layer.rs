@@ -44,7 +44,7 @@ struct Workspace {
 }
 
 impl Int8Layers {
-    pub fn new(spec: EncoderSpec, layers: Vec<Layer<Tensor>>) -> Self {
+    pub fn new(spec: EncoderSpec, layers: impl IntoParallelIterator<Item = Layer<Tensor>>) -> Self {
         let quantize = |linear: Linear<Tensor>| Int8Linear::new(Kernel::best(), &linear);
         let repack = |layer: Layer<Tensor>| Int8Layer {
             query: quantize(layer.query),

@@ -19,4 +19,5 @@ mod transpose;
 #[cfg(target_arch = "x86_64")]
 mod vnni;
 
+pub(crate) use self::kernel::int8_is_faster;
 pub(super) use self::layer::Int8Layers;
