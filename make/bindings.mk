@@ -66,7 +66,7 @@ JAVA_SOURCES := $(JAVA_MAIN) $(wildcard bindings/java/src/test/java/relata/*.jav
 JAVA_FORMATTER := target/linters/google-java-format-1.28.0-all-deps.jar
 JAVA_CASES := -cp target/relata.jar:bindings/java/target/test-classes relata.Cases
 
-jar: target/relata.jar
+jar: target/relata.jar target/relata-english.jar
 
 # The jar packs target/jni.
 target/jni/librelata.so.1: $(RELEASE)/librelata.so

@@ -11,15 +11,24 @@ CPP_HEADERS := bindings/cpp/include/relata.hpp $(wildcard bindings/cpp/include/r
 GO_PACKAGE := bindings/go/go.mod $(filter-out %_test.go,$(wildcard bindings/go/*.go))
 # They go wherever the library does. pom.xml puts the same files in the jar.
 LEGAL_FILES := $(wildcard LICENSE-*) target/legal/NOTICE
+ENGLISH := $(addprefix models/english/,manifest.json model.safetensors tokenizer.json)
 # The file's own name starts with the SONAME, as ldconfig expects.
 LIBRARY_FILE := librelata.so.1.$(VERSION)
 
-target/legal/NOTICE: packaging/licences.py Cargo.lock
+target/legal/NOTICE: packaging/licences.py packaging/english-licence.txt Cargo.lock
 	mkdir -p $(@D)
 	python3 $< > $@.partial
 	mv $@.partial $@
 
-# Everything but the jar, which alone needs a JDK and Maven.
+# The Java binding looks for it on the class path, and beside relata.jar.
+target/relata-english.jar: $(ENGLISH) packaging/english-licence.txt docs/english.md
+	rm -rf target/english-jar
+	install -Dm644 -t target/english-jar/relata/models/english $(ENGLISH)
+	install -Dm644 -t target/english-jar/META-INF docs/english.md
+	install -m644 packaging/english-licence.txt target/english-jar/META-INF/NOTICE
+	$(JDK)/bin/jar --create --file $@ -C target/english-jar .
+
+# Everything but the jars, which alone need a JDK and Maven.
 install: all $(LEGAL_FILES)
 	install -d "$(TO)/bin" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/relata"
 	install -s $(RELEASE)/relata "$(TO)/bin"
@@ -31,6 +40,7 @@ install: all $(LEGAL_FILES)
 	install -m644 packaging/relata-config.cmake "$(TO)/lib/cmake/relata"
 	$(call install_with_version,relata-config-version.cmake,lib/cmake/relata)
 	$(call install_with_version,relata.pc,lib/pkgconfig)
+	install -Dm644 -t "$(TO)/share/relata/models/english" $(ENGLISH)
 	install -Dm644 -t "$(TO)/share/relata/go" $(GO_PACKAGE)
 	install -Dm644 -t "$(TO)/share/doc/relata" $(LEGAL_FILES) $(wildcard README.md)
 	install -Dm644 -t "$(TO)/share/doc/relata/docs" docs/*.md
@@ -39,7 +49,7 @@ install_with_version = sed 's/@VERSION@/$(VERSION)/' packaging/$1.in > "$(TO)/$2
     chmod 644 "$(TO)/$2/$1"
 
 install-java: jar
-	install -Dm644 -t "$(TO)/share/java" target/relata.jar
+	install -Dm644 -t "$(TO)/share/java" target/relata.jar target/relata-english.jar
 
 dist: all jar
 	rm -rf target/dist

@@ -15,7 +15,7 @@ SPARK_ENV := SPARK_HOME=$(TEST_SPARK_HOME) SPARK_SCALA_VERSION=2.12 SPARK_LOCAL_
 SPARK_OPENS := $(patsubst %,--add-opens=java.base/%=ALL-UNNAMED,java.lang java.lang.invoke \
     java.net java.nio java.util sun.nio.ch)
 
-spark-jar: target/relata-spark.jar
+spark-jar: target/relata-spark.jar target/relata-english.jar
 
 target/relata-spark.jar: target/relata.jar $(SPARK_MAIN) bindings/spark/pom.xml
 	$(SPARK_MAVEN) --quiet -Dmaven.test.skip package

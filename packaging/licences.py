@@ -1,4 +1,5 @@
-"""Prints the licence files of every crate that the binaries link, each text once."""
+"""Prints the licence files of every crate that the binaries link, each text once, and that of the
+ready model."""
 
 import json
 import subprocess
@@ -25,6 +26,8 @@ def main() -> None:
         ]
         for text in texts or [f"Under {crate['license']}; the crate includes no licence file."]:
             users.setdefault(text, []).append(name)
+    model = Path(__file__).with_name("english-licence.txt").read_text().strip()
+    users[model] = ["the ready model"]
     for text, names in users.items():
         print(f"---- {', '.join(names)} ----\n\n{text}\n")
 

@@ -20,6 +20,22 @@ func (e *Engine) WithPrecision(precision float32) (*Engine, error) {
 	})
 }
 
+// WithRelations returns another handle to the engine, which accepts only these relations. An unknown
+// name is an error. Close each handle, in any order.
+func (e *Engine) WithRelations(relations ...string) (*Engine, error) {
+	var pins pinner
+	defer pins.Unpin()
+	raw := convert(relations, pins.text)
+	return e.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_with_relations(e.handle, first(raw), count(raw), out, failure)
+	})
+}
+
+// WithRelations is [Engine.WithRelations] for a handle that can still learn.
+func (x *Index) WithRelations(relations ...string) (*Index, error) {
+	return asIndex(x.Engine.WithRelations(relations...))
+}
+
 // WithThreshold is [Engine.WithThreshold] for a handle that can still learn.
 func (x *Index) WithThreshold(threshold float32) (*Index, error) {
 	return asIndex(x.Engine.WithThreshold(threshold))

@@ -24,8 +24,9 @@ type Options struct {
 	GPU          int  // with CUDA, which one, from 0
 	MemoryBudget int  // the most bytes of activations at one time; 0 sets no budget
 	MaxCalls     int  // the most calls running or waiting; one more gets ErrBusy
-	Int8         bool // on the CPU, multiply in 8 bits: faster, and scores move a little
+	Int8         bool // on the CPU, multiply in 8 bits, even if the model did not pass its int8 check
 	PaperScores  bool // score a bag by the root of its tree alone, as the HFMRE paper does
+	F32          bool // on the CPU, multiply in f32, even if the model passed that check
 }
 
 // Info holds the facts that do not change while an engine is open.
@@ -46,7 +47,8 @@ type Engine struct {
 	handle *C.RelataEngine
 }
 
-// Open opens a model folder, or an index file for reading.
+// Open opens a model folder, or an index file for reading. The name "english" opens the ready model,
+// unless a file or folder has that name.
 func Open(path string, options *Options) (*Engine, error) {
 	raw, err := options.toC()
 	if err != nil {
@@ -75,6 +77,9 @@ func (o *Options) toC() (C.RelataOpenOptions, error) {
 	raw.max_calls = C.size_t(o.MaxCalls)
 	if o.Int8 {
 		raw.int8 = 1
+	}
+	if o.F32 {
+		raw.f32 = 1
 	}
 	if o.PaperScores {
 		raw.paper_scores = 1

@@ -17,4 +17,5 @@ for folder in share/doc/relata jar/META-INF; do
 done
 echo "ok the archive and the jar carry the licences and WordNet's notice"
 
+sh tests/bindings/english.sh "$work"
 python3 tests/bindings/follow_docs.py "$work"

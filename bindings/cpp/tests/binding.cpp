@@ -187,6 +187,9 @@ void descriptions_given_at_run_time_replace_the_folders() {
   const relata::Document document{kWorks.text, {{kWorks.head}, {kWorks.tail}}};
   const auto facts = folder.describing({owns}).with_threshold(1e-9f).extract({document}).facts;
   CHECK(facts.at(0).relation == "owns" && facts[0].description == owns.text);
+  const auto both = folder.describing({founded, owns}).with_threshold(1e-9f);
+  CHECK(both.with_relations({"owns"}).classify(kWorks).accepted().size() == 1);
+  CHECK(status_of([&] { both.with_relations({"own"}); }) == Status::invalid_argument);
 
   CHECK(status_of([&] { folder.describing({{"owns", "{head} owns."}}); }) == Status::invalid_input);
   CHECK(status_of([&] { relata::Engine(model).describing({founded}); }) == Status::unsupported);

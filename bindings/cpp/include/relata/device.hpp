@@ -19,6 +19,7 @@ struct OpenOptions {
   size_t max_calls = 0;
   bool int8 = false;
   bool paper_scores = false;
+  bool f32 = false;
 };
 
 namespace detail {
@@ -32,6 +33,7 @@ inline RelataOpenOptions to_c(const OpenOptions& options) {
   raw.max_calls = options.max_calls;
   raw.int8 = options.int8;
   raw.paper_scores = options.paper_scores;
+  raw.f32 = options.f32;
   return raw;
 }
 

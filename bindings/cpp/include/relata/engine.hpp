@@ -95,6 +95,13 @@ class Engine {
         detail::make<RelataEngine>(relata_engine_with_precision, native_handle(), precision));
   }
 
+  /// Another handle to this engine, which accepts only these relations.
+  Engine with_relations(const std::vector<std::string>& relations) const {
+    const auto raw = detail::to_c(relations);
+    return Engine(detail::make<RelataEngine>(relata_engine_with_relations, native_handle(),
+                                             raw.data(), raw.size()));
+  }
+
   /// For a folder from `relata describe`: another engine, which shares this one's encoder and
   /// judges these relations in place of the folder's.
   Engine describing(const std::vector<Description>& descriptions) const {

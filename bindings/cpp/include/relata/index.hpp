@@ -68,6 +68,9 @@ class Index : public Engine {
 
   Index with_threshold(float threshold) const { return Index(Engine::with_threshold(threshold)); }
   Index with_precision(float precision) const { return Index(Engine::with_precision(precision)); }
+  Index with_relations(const std::vector<std::string>& relations) const {
+    return Index(Engine::with_relations(relations));
+  }
 
   /// Fits and stores thresholds. The examples must not be in the index, and must hold 20 facts or
   /// more. One bad example fails the call.

@@ -44,6 +44,7 @@ static inline RelataOpenOptions take_open_options(Call* call) {
   options.max_calls = take_int(call);
   options.int8 = take_int(call);
   options.paper_scores = take_int(call);
+  options.f32 = take_int(call);
   return options;
 }
 

@@ -186,6 +186,16 @@ NATIVE(jbyteArray, withPrecision, jlong engine, jfloat precision) {
   return finish_opening(&call, derived);
 }
 
+NATIVE(jbyteArray, withRelations, jlong engine, jbyteArray request) {
+  Call call = begin(env, request);
+  const size_t count = take_int(&call);
+  RelataText* names = allocate(&call, count, sizeof *names);
+  for (size_t i = 0; names && i < count; i++) names[i] = take_text(&call);
+  RelataEngine* derived = NULL;
+  (void)SUCCEEDS(&call, relata_engine_with_relations, pointer(engine), names, count, &derived);
+  return finish_opening(&call, derived);
+}
+
 NATIVE(jbyteArray, describe, jlong engine, jbyteArray request) {
   Call call = begin(env, request);
   const size_t count = take_int(&call);

@@ -24,9 +24,12 @@ public sealed class Engine implements AutoCloseable permits Index {
     return open(path, OpenOptions.DEFAULTS);
   }
 
-  /** Opens a model folder, or an index file for reading. */
+  /**
+   * Opens a model folder, or an index file for reading. {@code Path.of("english")} opens the ready
+   * model from relata-english.jar, unless a file or folder has that name.
+   */
   public static Engine open(Path path, OpenOptions options) {
-    return new Engine(openHandle(path, options));
+    return new Engine(ReadyModel.at(path, found -> openHandle(found, options)));
   }
 
   static Handle openHandle(Path path, OpenOptions options) {
@@ -129,6 +132,14 @@ public sealed class Engine implements AutoCloseable permits Index {
   }
 
   /**
+   * Another handle to this engine, which accepts only these relations. An unknown name is refused.
+   * Close each handle, in any order.
+   */
+  public Engine withRelations(List<String> relations) {
+    return new Engine(relationsHandle(relations));
+  }
+
+  /**
    * For a folder from {@code relata describe}: another engine, which shares this one's encoder and
    * judges these relations in place of the folder's. Close each engine, in any order.
    */
@@ -137,6 +148,12 @@ public sealed class Engine implements AutoCloseable permits Index {
     byte[] bytes = request.throwIfFaulty("description").bytes();
     return new Engine(
         Handle.ofEngine(handle.withAddress(engine -> Native.describe(engine, bytes))));
+  }
+
+  Handle relationsHandle(List<String> relations) {
+    Request request = new Request().putList(relations, Request::putText);
+    byte[] bytes = request.throwIfFaulty("relation").bytes();
+    return Handle.ofEngine(handle.withAddress(engine -> Native.withRelations(engine, bytes)));
   }
 
   Handle thresholdHandle(float threshold) {

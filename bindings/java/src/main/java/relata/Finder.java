@@ -54,10 +54,16 @@ public final class Finder implements AutoCloseable {
     return openRecognizer(path, OpenOptions.DEFAULTS);
   }
 
-  /** Opens the folder of a BERT token classifier. Of {@code options}, only the device counts. */
+  /**
+   * Opens the folder of a BERT token classifier, or a joint model such as {@code english}. Of
+   * {@code options}, only the device, {@code int8} and {@code f32} count.
+   */
   public static Finder openRecognizer(Path path, OpenOptions options) {
     return new Finder(
-        Native.openRecognizer(new Request().putPath(path).putOptions(options).bytes()));
+        ReadyModel.at(
+            path,
+            found ->
+                Native.openRecognizer(new Request().putPath(found).putOptions(options).bytes())));
   }
 
   /** Waits for the calls in flight, then frees the finder. Closing again does nothing. */

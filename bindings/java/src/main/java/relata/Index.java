@@ -73,6 +73,11 @@ public final class Index extends Engine {
     return new Index(precisionHandle(precision));
   }
 
+  @Override
+  public Index withRelations(List<String> relations) {
+    return new Index(relationsHandle(relations));
+  }
+
   /**
    * Fits and stores thresholds. The examples must not be in the index, and must hold 20 facts or
    * more. One bad example fails the call.

@@ -54,6 +54,8 @@ final class Native {
 
   static native byte[] withPrecision(long engine, float precision);
 
+  static native byte[] withRelations(long engine, byte[] request);
+
   static native byte[] describe(long engine, byte[] request);
 
   static native byte[] encode(long engine, byte[] request, long cancel);

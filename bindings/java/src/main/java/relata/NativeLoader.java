@@ -1,5 +1,6 @@
 package relata;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryIteratorException;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
 /** Finds the native code: in a folder that the user names, in the jar, or on java.library.path. */
 final class NativeLoader {
@@ -42,12 +44,9 @@ final class NativeLoader {
 
   /** Each load gets its own folder, because the JVM lets only one class loader use a path. */
   private static void loadFromJar(String platform) {
-    Path parent =
-        Path.of(System.getProperty("relata.tmpdir", System.getProperty("java.io.tmpdir")));
     Path folder = null;
     try {
-      folder = Files.createTempDirectory(parent.toAbsolutePath(), FOLDER_PREFIX);
-      deleteAbandoned(folder);
+      folder = temporaryFolder();
       for (String name : List.of(LIBRARY, SHIM)) {
         try (InputStream packed = NativeLoader.class.getResourceAsStream(platform + "/" + name)) {
           Files.copy(packed, folder.resolve(name));
@@ -58,7 +57,7 @@ final class NativeLoader {
       var error =
           new UnsatisfiedLinkError(
               "cannot load relata through "
-                  + parent
+                  + temporaryRoot()
                   + " ("
                   + cause
                   + "); set -Drelata.tmpdir to a writable folder that is not mounted noexec, or"
@@ -74,6 +73,17 @@ final class NativeLoader {
         delete(folder);
       }
     }
+  }
+
+  private static Path temporaryRoot() {
+    return Path.of(System.getProperty("relata.tmpdir", System.getProperty("java.io.tmpdir")));
+  }
+
+  /** For files out of a jar. {@link #delete} it after use. */
+  static Path temporaryFolder() throws IOException {
+    Path folder = Files.createTempDirectory(temporaryRoot().toAbsolutePath(), FOLDER_PREFIX);
+    deleteAbandoned(folder);
+    return folder;
   }
 
   /** Clears up after this user's JVMs that were killed while they unpacked. */
@@ -93,9 +103,10 @@ final class NativeLoader {
     }
   }
 
-  private static void delete(Path folder) {
-    for (Path path : List.of(folder.resolve(LIBRARY), folder.resolve(SHIM), folder)) {
-      path.toFile().delete();
+  static void delete(Path folder) {
+    for (File file : Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0])) {
+      file.delete();
     }
+    folder.toFile().delete();
   }
 }

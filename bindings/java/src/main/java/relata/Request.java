@@ -162,7 +162,8 @@ final class Request {
         .putLong(options.memoryBudget())
         .putInt(options.maxCalls())
         .putBoolean(options.int8())
-        .putBoolean(options.paperScores());
+        .putBoolean(options.paperScores())
+        .putBoolean(options.f32());
   }
 
   Request putOptions(IndexOptions options) {

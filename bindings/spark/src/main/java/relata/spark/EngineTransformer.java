@@ -9,6 +9,7 @@ import org.apache.spark.ml.param.LongParam;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.ParamValidators;
+import org.apache.spark.ml.param.StringArrayParam;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.sql.SparkSession;
 import relata.Device;
@@ -27,9 +28,11 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
   private final Param<String> device;
   private final LongParam memoryBudget;
   private final BooleanParam int8;
+  private final BooleanParam f32;
   private final BooleanParam paperScores;
   private final DoubleParam threshold;
   private final DoubleParam minPrecision;
+  private final StringArrayParam relations;
   private final Param<String> textCol;
   private final Param<String> outputCol;
   private final Param<String> errorCol;
@@ -50,15 +53,18 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
             "the most bytes of a model's activations on one executor; 0 sets no budget",
             ParamValidators.gtEq(0));
     int8 = new BooleanParam(uid, "int8", "on the CPU, a model multiplies in 8 bits");
+    f32 = new BooleanParam(uid, "f32", "on the CPU, a model multiplies in f32");
     paperScores = new BooleanParam(uid, "paperScores", "a model scores a bag by its tree alone");
     threshold = share("threshold", "accepts every relation from this score");
     minPrecision = share("minPrecision", "accepts each relation where it had this precision");
+    relations = new StringArrayParam(this, "relations", "accepts only these relations");
     textCol = new Param<>(uid, "textCol", "the input column of text");
     outputCol = new Param<>(uid, "outputCol", "the output column of results");
     errorCol = new Param<>(uid, "errorCol", "the output column that says why a row failed");
     setDefault(device, "auto");
     setDefault(memoryBudget, 0L);
     setDefault(int8, false);
+    setDefault(f32, false);
     setDefault(paperScores, false);
     setDefault(textCol, "text");
     setDefault(outputCol, defaultOutputCol);
@@ -79,7 +85,10 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
     return defaultCopy(extra);
   }
 
-  /** A model folder or an index file, on any file system that the driver can read. Required. */
+  /**
+   * A model folder or an index file, on any file system that the driver can read, or "english" for
+   * the ready model. Required.
+   */
   public Param<String> enginePath() {
     return enginePath;
   }
@@ -118,7 +127,7 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
     return with(memoryBudget, value);
   }
 
-  /** On the CPU, a model multiplies in 8 bits: faster, and scores move a little. Off by default. */
+  /** On the CPU, a model multiplies in 8 bits even if it did not pass its int8 check. */
   public BooleanParam int8() {
     return int8;
   }
@@ -129,6 +138,19 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
 
   public T setInt8(boolean value) {
     return with(int8, value);
+  }
+
+  /** On the CPU, a model multiplies in f32 even if it passed its int8 check. */
+  public BooleanParam f32() {
+    return f32;
+  }
+
+  public boolean getF32() {
+    return (boolean) getOrDefault(f32);
+  }
+
+  public T setF32(boolean value) {
+    return with(f32, value);
   }
 
   /** A model scores a bag by the root of its tree alone, as the paper does. Off by default. */
@@ -168,6 +190,19 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
 
   public T setMinPrecision(double value) {
     return with(minPrecision, value);
+  }
+
+  /** Accepts only these relations. */
+  public StringArrayParam relations() {
+    return relations;
+  }
+
+  public String[] getRelations() {
+    return getOrDefault(relations);
+  }
+
+  public T setRelations(String... value) {
+    return with(relations, value.clone());
   }
 
   /** The input column of text, "text" by default. */
@@ -235,8 +270,10 @@ public abstract sealed class EngineTransformer<T extends EngineTransformer<T>> e
             Device.valueOf(getDevice().toUpperCase(Locale.ROOT)),
             getMemoryBudget(),
             getInt8(),
+            getF32(),
             getPaperScores()),
         isSet(threshold) ? (float) getThreshold() : null,
-        isSet(minPrecision) ? (float) getMinPrecision() : null);
+        isSet(minPrecision) ? (float) getMinPrecision() : null,
+        isSet(relations) ? List.of(getRelations()) : null);
   }
 }

@@ -11,7 +11,7 @@ import relata.OpenOptions;
 import relata.RelataException;
 
 /** Where and how a task's models run. It never takes a GPU that Spark did not give to the task. */
-record Placement(Device device, long memoryBudget, boolean int8, boolean paperScores)
+record Placement(Device device, long memoryBudget, boolean int8, boolean f32, boolean paperScores)
     implements Serializable {
   /** The executor's one copy of a shipped model or index, on this task's device. */
   <T extends AutoCloseable> T borrow(
@@ -35,6 +35,7 @@ record Placement(Device device, long memoryBudget, boolean int8, boolean paperSc
         OpenOptions.DEFAULTS
             .withMemoryBudget(memoryBudget)
             .withInt8(int8)
+            .withF32(f32)
             .withPaperScores(paperScores);
     ResourceInformation gpus = task.resourcesJMap().get("gpu");
     if (device != Device.CPU && gpus != null && gpus.addresses().length > 0) {

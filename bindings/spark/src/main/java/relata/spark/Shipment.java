@@ -26,10 +26,12 @@ import relata.RelataException;
  *
  * @param source as the user named it
  * @param digest of its content
- * @param uri of the copy, a zip file in the {@link Outbox}
+ * @param uri of the copy, a zip file in the {@link Outbox}; empty for the ready model, which each
+ *     executor takes from its jar
  * @param member the file within the copy, or empty for the whole folder
  */
 record Shipment(String source, String digest, String uri, String member) implements Serializable {
+  private static final String READY_MODEL = "english";
   private static final Cleaner CLEANER = Cleaner.create();
   private static final Map<List<Object>, WeakReference<Shipment>> IN_USE = new HashMap<>();
 
@@ -50,6 +52,9 @@ record Shipment(String source, String digest, String uri, String member) impleme
         throw failure;
       }
     } catch (FileNotFoundException cause) {
+      if (source.equals(READY_MODEL)) {
+        return new Shipment(source, READY_MODEL, "", "");
+      }
       throw new IllegalArgumentException("cannot find " + source, cause);
     } catch (RelataException cause) {
       throw new IllegalArgumentException(
@@ -61,6 +66,9 @@ record Shipment(String source, String digest, String uri, String member) impleme
 
   /** On an executor. relata reads what it opens into memory, so the download is not kept. */
   <T> T open(Function<Path, T> open) {
+    if (uri.isEmpty()) {
+      return open.apply(Path.of(source));
+    }
     try (InputStream zip = Outbox.download(uri)) {
       Path folder = Outbox.temporaryFolder();
       try {

@@ -1,6 +1,7 @@
 package relata.spark;
 
 import java.io.Serializable;
+import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 import relata.Engine;
@@ -10,8 +11,14 @@ import relata.Engine;
  *
  * @param threshold null if it is not set
  * @param minPrecision null if it is not set
+ * @param relations null if it is not set
  */
-record ShippedEngine(Shipment shipment, Placement placement, Float threshold, Float minPrecision)
+record ShippedEngine(
+    Shipment shipment,
+    Placement placement,
+    Float threshold,
+    Float minPrecision,
+    List<String> relations)
     implements Serializable {
   /** One task's way to the engine. A task that never asks for it opens nothing. */
   final class ForTask {
@@ -28,11 +35,15 @@ record ShippedEngine(Shipment shipment, Placement placement, Float threshold, Fl
     }
 
     private Engine accepting(Engine shared) {
+      Engine kept = relations == null ? shared : forThisTask(shared.withRelations(relations));
       if (threshold == null && minPrecision == null) {
-        return shared;
+        return kept;
       }
-      Engine own =
-          threshold != null ? shared.withThreshold(threshold) : shared.withPrecision(minPrecision);
+      return forThisTask(
+          threshold != null ? kept.withThreshold(threshold) : kept.withPrecision(minPrecision));
+    }
+
+    private Engine forThisTask(Engine own) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> own.close());
       return own;
     }

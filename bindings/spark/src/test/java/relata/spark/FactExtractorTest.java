@@ -35,6 +35,28 @@ class FactExtractorTest extends LocalSpark {
   }
 
   @Test
+  void onlyTheNamedRelationsAreKept() {
+    Dataset<Row> input =
+        rows("{'text': 'Ana Lee founded Acme. Filler never paid. Lee joined Orbis.'}");
+    var extractor =
+        new FactExtractor()
+            .setEnginePath(Fixtures.JOINT)
+            .setRelations("joined")
+            .setThreshold(0.5)
+            .setF32(true);
+    assertEquals(
+        List.of("joined"),
+        extractor.transform(input).selectExpr("facts.relation").first().getList(0));
+  }
+
+  @Test
+  void theReadyModelOpensByItsName() {
+    Dataset<Row> input = rows("{'text': 'Phil Knight was born in Portland, Oregon.'}");
+    Dataset<Row> output = new FactExtractor().setEnginePath("english").transform(input);
+    assertEquals("[true,null]", output.selectExpr("size(facts) > 0", "error").first().toString());
+  }
+
+  @Test
   void aJointModelFindsItsOwnEntities() {
     Dataset<Row> input =
         rows("{'text': 'Zoe Park paid. Orbis thanked filler. Park thanked Acme.'}");
