@@ -120,6 +120,7 @@ bench-index: all target/pytorch/installed
 
 bench: all target/pytorch/installed target/peak
 	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE) target/peak target/peers docs/images/cpu.png
+	python3 benches/peers/cpu_facts.py $(RELEASE)/relata
 
 target/peak: benches/peak.c
 	$(CC) $(C_FLAGS) -O2 -march=native -ffp-contract=fast $< -o $@

@@ -10,7 +10,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def show(engine: Path, metric: str, *test: object) -> None:
-    exact, quick = (evaluate(engine, *test, *flags)[metric] for flags in ([], ["--int8"]))
+    exact, quick = (evaluate(engine, *test, *flags)[metric] for flags in (["--f32"], ["--int8"]))
     print(f"{engine.name}: {metric} {exact:.2f}, and {quick:.2f} in int8", flush=True)
 
 

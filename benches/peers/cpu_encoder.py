@@ -176,12 +176,13 @@ def main() -> None:
 
     berts = {name: BertModel(config) for name, config in ENCODERS.items()}
     engines = {
-        name: {kind: Relata(library, bert, CPU, kind == "int8") for kind in PRECISIONS}
+        name: {kind: Relata(library, bert, CPU, kind) for kind in PRECISIONS}
         for name, bert in berts.items()
     }
     speeds = {}
     for name, bert in berts.items():
         ours = {("relata", kind): engine.scorer for kind, engine in engines[name].items()}
+        ours["relata", "default"] = Relata(library, bert, CPU, "default").scorer
         speeds[name] = compare(name, ours | runtimes(bert, options.cache), lengths)
 
     heading("Share of the limit", *PRECISIONS)

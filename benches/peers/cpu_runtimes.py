@@ -137,16 +137,18 @@ def exported(bert: BertModel, cache: Path) -> Path:
 def runtimes(bert: BertModel, cache: Path) -> dict[tuple[str, str], Scorer]:
     """Each by its name and precision: its default, f32, and int8 if it has that."""
     folder, model = exported(bert, cache), LastHidden(bert).eval()
-    # OpenVINO's default depends on the processor. That of the others is f32.
+    # OpenVINO's default depends on the processor. The others keep the model's own f32.
     default = openvino.compile_model(folder / "plain.onnx", "CPU")
     precision = default.get_property("INFERENCE_PRECISION_HINT").get_type_name()
     scorers = {
-        ("PyTorch", "f32"): in_batches(lambda *batch: model(*map(torch.from_numpy, batch))),
-        ("ONNX Runtime", "f32"): onnx_runtime(folder / "fused.onnx"),
+        ("PyTorch", "f32 (default)"): in_batches(
+            lambda *batch: model(*map(torch.from_numpy, batch))
+        ),
+        ("ONNX Runtime", "f32 (default)"): onnx_runtime(folder / "fused.onnx"),
         ("ONNX Runtime", "int8"): onnx_runtime(folder / "int8.onnx"),
-        ("CTranslate2", "f32"): ctranslate(folder / "ct2", "float32"),
+        ("CTranslate2", "f32 (default)"): ctranslate(folder / "ct2", "default"),
         ("CTranslate2", "int8"): ctranslate(folder / "ct2", "int8"),
-        ("OpenVINO", precision): open_vino(default),
+        ("OpenVINO", f"{precision} (default)"): open_vino(default),
         ("OpenVINO", "int8"): open_vino(openvino.compile_model(folder / "int8.xml", "CPU")),
     }
     if precision != "f32":

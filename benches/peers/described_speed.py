@@ -59,7 +59,7 @@ def main() -> None:
         text.write_text("".join(json.dumps(one) + "\n" for one in documents))
         describe = [command, "describe", str(RELATIONS), "--encoder", checkpoint, "--out", engine]
         subprocess.run(describe, check=True)
-        for name, flags in (("f32", []), ("int8", ["--int8"])):
+        for name, flags in (("f32", ["--f32"]), ("int8", ["--int8"])):
             began = time.perf_counter()
             extract = [command, "extract", engine, str(text), "--unsplit", *flags]
             subprocess.run(extract, check=True, capture_output=True)

@@ -21,7 +21,8 @@ def words(count: int) -> list[str]:
     return list(itertools.islice(spellings, count))
 
 
-def write_model(bert: BertModel, folder: Path) -> None:
+def write_model(bert: BertModel, folder: Path, checked: bool = False) -> None:
+    """`checked` records a passed int8 check, which random weights cannot earn or fail."""
     vocabulary = {word: n for n, word in enumerate(words(bert.config.vocab_size))}
     tokenizer = Tokenizer(models.WordPiece(vocabulary))
     tokenizer.normalizer = normalizers.BertNormalizer()
@@ -29,15 +30,17 @@ def write_model(bert: BertModel, folder: Path) -> None:
     model = Hfmre(bert, Markers((6, 7), (2, 3), (4, 5)), [f"r{n}" for n in range(25)])
     model.save(folder, tokenizer, negative=None)
     manifest = folder / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"window": 130}))
+    check = {"int8": {"passed": True, "changed": 0.0}} if checked else {}
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"window": 130} | check))
 
 
 class Relata:
-    def __init__(self, library: str, bert: BertModel, device: int, int8: bool = False) -> None:
+    def __init__(self, library: str, bert: BertModel, device: int, precision: str = "f32") -> None:
+        """`precision` is "f32", "int8", or "default": what a model from `relata train` gets."""
         self.words = words(bert.config.vocab_size)
         with tempfile.TemporaryDirectory() as folder:
-            write_model(bert, Path(folder))
-            self.engine = Engine(library, folder, device, int8)
+            write_model(bert, Path(folder), checked=precision == "default")
+            self.engine = Engine(library, folder, device, precision == "int8")
 
     def scorer(self, lengths: list[int], bag: int = 1) -> Run:
         """Scores sentences that make exactly `lengths` tokens, markers included, `bag` to a bag."""
