@@ -9,7 +9,7 @@ use relata::metrics::semeval_f1;
 use relata::model::test_hooks::ModelInternals;
 use relata::model::{Recognizer, VectorBag};
 use relata::text::{Merge, Place};
-use relata::{Cancel, Device};
+use relata::{Arithmetic, Cancel, Device};
 use safetensors::SafeTensors;
 
 use crate::common::checkpoint::difference_from_transformers;
@@ -115,7 +115,7 @@ fn the_recognizer_matches_the_transformers_pipeline() {
     let cases: Vec<(String, Entities)> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let texts: Vec<_> = cases.iter().map(|(text, _)| text.as_str()).collect();
-    let recognizer = Recognizer::open(folder, Device::Cpu).unwrap();
+    let recognizer = Recognizer::open_with(folder, Device::Cpu, Arithmetic::F32).unwrap();
     let found = recognizer.find(&texts, &Cancel::new()).unwrap();
     for (found, (text, expected)) in found.iter().zip(&cases) {
         let found = found.iter().map(|mention| {

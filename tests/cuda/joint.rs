@@ -4,7 +4,7 @@ use relata::extract::evaluate;
 use relata::formats::read_texts;
 use relata::model::Recognizer;
 use relata::train::{Progress, TrainOptions, train_joint};
-use relata::{Cancel, Device, Engine};
+use relata::{Arithmetic, Cancel, Device, Engine, OpenOptions};
 use tempfile::TempDir;
 
 use crate::common::checkpoint::{FAMILIES, difference_from_transformers, entailment_difference};
@@ -39,7 +39,9 @@ fn a_joint_model_trains_and_scores_as_on_the_cpu() {
         assert_close(&of_cuda, &of_cpu, 0.01 * of_cpu[0]);
 
         let [cuda, cpu] = [CUDA, Device::Cpu].map(|device| {
-            let engine = Engine::open(folder.path().join(CUDA.to_string()), device).unwrap();
+            let mut options = OpenOptions::from(device);
+            options.f32 = true;
+            let engine = Engine::open(folder.path().join(CUDA.to_string()), options).unwrap();
             let texts = read_texts(&path).unwrap().map(Result::unwrap);
             let report = evaluate(&engine, None, texts, cancel, |notice| panic!("{notice:?}"));
             assert_eq!((engine.placement().device, report.unwrap().texts), (device, 8));
@@ -60,7 +62,7 @@ fn each_family_gives_the_states_of_transformers_and_finds_entities() {
             let folder = fixture("families").join(family);
             assert!(difference_from_transformers(&folder, CUDA) < 0.02, "{family}");
             let [cuda, cpu] = [CUDA, Device::Cpu].map(|device| {
-                let recognizer = Recognizer::open(&folder, device).unwrap();
+                let recognizer = Recognizer::open_with(&folder, device, Arithmetic::F32).unwrap();
                 recognizer.find(&["Ana founded Acme."], &Cancel::new()).unwrap()
             });
             assert_eq!(cuda, cpu, "{family}");

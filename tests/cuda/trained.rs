@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use relata::formats::{Bag, read_bags};
 use relata::metrics::Evaluation;
-use relata::{Cancel, Device, Model, Prediction, Result};
+use relata::{Arithmetic, Cancel, Device, Model, Prediction, Result};
 
 use crate::common::distance;
 use crate::harness::{on_any_gpu, say};
@@ -51,7 +51,8 @@ fn auc(bags: &[Bag], predictions: &[Prediction]) -> f64 {
 #[ignore = "it needs RELATA_MODEL and RELATA_CORPUS; RELATA_ROWS limits the rows"]
 fn scores_and_auc_agree() {
     on_any_gpu(|| {
-        let models = [CUDA, Device::Cpu].map(|on| Model::open(path("RELATA_MODEL"), on).unwrap());
+        let models = [CUDA, Device::Cpu]
+            .map(|on| Model::open_with(path("RELATA_MODEL"), on, Arithmetic::F32).unwrap());
         say(&models[0].placement().reason);
 
         let alone = first_bags(false);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use relata::runtime::set_threads;
-use relata::{Device, ErrorKind, Model};
+use relata::{Arithmetic, Device, ErrorKind, Model};
 
 use crate::common::random_model::{RandomModel, Shape};
 use crate::common::score;
@@ -23,7 +23,8 @@ fn a_model_trained_on_either_device_has_learned_and_runs_on_both() {
             let mut run = Run::new(device, small(), verb_examples(36));
             run.options.epochs = Some(8);
             run.finish().unwrap();
-            let models = [CUDA, Device::Cpu].map(|on| Model::open(run.model(), on).unwrap());
+            let models = [CUDA, Device::Cpu]
+                .map(|on| Model::open_with(run.model(), on, Arithmetic::F32).unwrap());
             for (verb, label) in VERBS {
                 let bag = [701, 702].map(|number| with_verb(verb, number));
                 let [cuda, cpu] = models.each_ref().map(|model| score(model, &bag));
