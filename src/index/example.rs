@@ -90,6 +90,11 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn example(&self, instance: Instance) -> Example {
+        let (id, label) = (Some(self.id.to_string()), self.label.to_string());
+        Example { id, instance, label, correction: self.correction }
+    }
+
     /// Covers every column of the row. Part of the file format.
     pub fn checksum(&self) -> i64 {
         let seed = labelled_hash(self.content, &self.label, self.correction) ^ self.revision as u64;

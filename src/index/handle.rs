@@ -18,11 +18,11 @@ use super::plan::Plan;
 use super::query::{Scorer, Search, Workspaces};
 use super::settings::{Access, Settings};
 use super::spread::spread;
-use super::store::{self, Store, WriterLock};
+use super::store::{self, Store, Texts, WriterLock};
 use super::versions::Versions;
 use crate::error::{Result, ensure, error};
 use crate::metrics::Thresholds;
-use crate::runtime::{Cancel, ProcessBound};
+use crate::runtime::{Cancel, Owner, ProcessBound};
 use crate::text::{Instance, Labels, Prediction, Schema};
 
 /// Opening describes this many examples at a time, which bounds the memory that it borrows.
@@ -86,6 +86,7 @@ struct Guarded {
     /// Held for the whole of a write. Queries never take it.
     writer: Mutex<Writer>,
     memory: Versions<Memory>,
+    texts: Texts,
     thresholds: RwLock<Option<Arc<Thresholds>>>,
     workspaces: Workspaces,
 }
@@ -100,7 +101,7 @@ impl Index {
     /// An empty index that lives as long as the handle.
     pub fn in_memory(settings: &Settings) -> Result<Self> {
         settings.check()?;
-        Ok(Self::empty(settings.clone(), Access::ReadWrite, None, None))
+        Ok(Self::empty(settings.clone(), Access::ReadWrite, Texts::in_memory()?, None, None))
     }
 
     /// Opens an existing file. A second writer is refused as [`Busy`](crate::ErrorKind::Busy).
@@ -174,9 +175,51 @@ impl Index {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn snapshot(&self, to: &Path) -> Result<()> {
-        let file = self.guarded.get()?.writer.lock().store.as_ref().map(|s| s.path().to_owned());
-        let file = file.ok_or_else(|| error!(Unsupported, "an index in memory has no file"))?;
-        store::snapshot(&file, to)
+        let Texts::File { path, .. } = &self.guarded.get()?.texts else {
+            return Err(error!(Unsupported, "an index in memory has no file"));
+        };
+        store::snapshot(path, to)
+    }
+
+    /// Every stored example with its id and text, in the order that they were last written. Adding
+    /// them in that order to an empty index gives the same answers.
+    ///
+    /// They are read from the file a few thousand at a time, and no writer waits in between. So
+    /// writes that are made meanwhile may show, but each id comes once. An error ends the stream.
+    ///
+    /// ```
+    /// use relata::index::{Example, Index, Settings};
+    ///
+    /// let index = Index::in_memory(&Settings::default())?;
+    /// let taught = relata::Instance::new("Ana founded Acme.", 0..3, 12..16)?;
+    /// let example = Example::new(taught, "founder_of").with_id("first");
+    /// index.add(&[&example])?;
+    ///
+    /// assert_eq!(index.examples()?.collect::<Result<Vec<_>, _>>()?, [example.clone()]);
+    /// assert_eq!(index.find(&["first", "second"])?, [Some(example), None]);
+    /// # Ok::<(), relata::Error>(())
+    /// ```
+    pub fn examples(&self) -> Result<impl Iterator<Item = Result<Example>>> {
+        let mut stream = self.guarded.get()?.texts.stream(self.read()?.revision);
+        let (owner, mut forked) = (Owner::current(), false);
+        Ok(std::iter::from_fn(move || match owner.check() {
+            Ok(()) => stream.next(),
+            Err(error) => (!std::mem::replace(&mut forked, true)).then_some(Err(error)),
+        }))
+    }
+
+    /// The example that has each id, such as a [`Neighbour`](crate::text::Neighbour)'s, with its
+    /// text. It is `None` if this handle has no such example, or if the file's writer has since
+    /// deleted or replaced the text.
+    ///
+    /// Text is not kept in memory. So a call reads the file, and waits if a commit is under way.
+    /// Ask for many ids at once.
+    pub fn find(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Option<Example>>> {
+        let memory = self.read()?;
+        let records: Vec<_> = ids.iter().map(|id| memory.record(id.as_ref())).collect();
+        let latest = memory.revision;
+        drop(memory);
+        self.guarded.get()?.texts.find(&records, latest)
     }
 
     /// Answers each bag, or gives it its own error. All answers come from one state of the index,
@@ -246,6 +289,7 @@ impl Index {
     fn empty(
         settings: Settings,
         access: Access,
+        texts: Texts,
         store: Option<Store>,
         writer_lock: Option<WriterLock>,
     ) -> Self {
@@ -257,6 +301,7 @@ impl Index {
             guarded: ProcessBound::new(Guarded {
                 writer: Mutex::new(Writer { store, revision: 0 }),
                 memory: Versions::new(Memory::new(&settings)),
+                texts,
                 thresholds: RwLock::default(),
                 workspaces: Workspaces::default(),
             }),
@@ -270,7 +315,7 @@ impl Index {
         let settings = store.settings().clone();
         let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
         let thresholds = store.thresholds.clone();
-        let index = Self::empty(settings, access, Some(store), writer_lock);
+        let index = Self::empty(settings, access, store.texts(), Some(store), writer_lock);
         let guarded = index.guarded.get()?;
         guarded.writer.lock().revision = revision;
         *guarded.thresholds.write() = thresholds;
@@ -326,6 +371,7 @@ impl Index {
             if let Some(store) = &mut writer.store {
                 store.commit(&changes, revision)?;
             }
+            self.guarded.get()?.texts.write(&changes)?;
             writer.revision = revision;
             self.apply(&changes)?;
             Ok(outcomes)

@@ -9,5 +9,6 @@ mod processes;
 mod properties;
 mod scores;
 mod support;
+mod texts;
 mod waiting;
 mod writes;

@@ -54,6 +54,8 @@ pub(in crate::index) struct Memory {
     pub nodes: Nodes,
     pub statistics: Statistics,
     pub forest: Forest,
+    /// The number of the last write that it holds a row of, or once held.
+    pub revision: i64,
     signatures: Signatures,
     placements: HashMap<Arc<str>, Placement>,
     corrections: Corrections,
@@ -68,6 +70,7 @@ impl Memory {
             nodes: Nodes::default(),
             statistics: Statistics::default(),
             forest: Forest::new(settings.bands),
+            revision: 0,
             signatures: Signatures::default(),
             placements: HashMap::default(),
             corrections: Corrections::default(),
@@ -175,6 +178,7 @@ impl Memory {
 
     fn join(&mut self, record: &Record, node: NodeId, signature: Arc<Signature>) {
         let Record { correction, content, revision, .. } = *record;
+        self.revision = self.revision.max(revision);
         let label = self.catalogue.acquire(&record.label);
         if self.nodes[node].join(label, Arc::clone(&record.id)) {
             self.statistics.add(&self.nodes[node].features, label);

@@ -13,6 +13,7 @@ mod range_locks;
 mod rows;
 mod schema;
 mod snapshot;
+mod texts;
 mod thresholds;
 mod vfs;
 
@@ -29,6 +30,7 @@ pub(super) use self::lock::WriterLock;
 pub use self::schema::FORMAT_VERSION;
 use self::schema::State;
 pub(super) use self::snapshot::snapshot;
+pub(super) use self::texts::Texts;
 use super::change::Change;
 use super::memory::Memory;
 use super::settings::{Access, Settings};
@@ -85,8 +87,8 @@ impl Store {
         &self.settings
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn texts(&self) -> Texts {
+        Texts::File { name: self.name.clone(), path: self.path.clone() }
     }
 
     /// Makes the changes durable, all or none. `revision` is that of the last.
@@ -155,7 +157,11 @@ impl Store {
     ) -> Result<(Vec<Change<'static>>, State, Option<Thresholds>)> {
         let snapshot = connection.unchecked_transaction()?;
         let state = schema::state(&snapshot)?;
-        let written = rows::read_after(&snapshot, revision)?;
+        let mut written = Vec::new();
+        rows::read_after(&snapshot, revision, |record, instance| {
+            written.push((record, instance));
+            Ok(true)
+        })?;
         let ids: HashSet<_> = written.iter().map(|(record, _)| &record.id).collect();
         let labels: HashSet<_> = written.iter().map(|(record, _)| &record.label).collect();
         ensure!(

@@ -1,5 +1,7 @@
 //! Examples to and from their rows.
 
+use std::sync::LazyLock;
+
 use foldhash::HashSet;
 use rusqlite::{Connection, Row};
 
@@ -73,36 +75,54 @@ pub(super) fn write(connection: &Connection, changes: &[Change]) -> Result<()> {
     Ok(())
 }
 
-/// The examples written after `revision`, oldest first, each checked against its checksum.
+/// Visits the examples written after `revision`, oldest first, for as long as `visit` says so. Each
+/// is checked against its checksum.
 pub(super) fn read_after(
     connection: &Connection,
     revision: i64,
-) -> Result<Vec<(Record, Instance)>> {
-    scan(connection, &COLUMNS, revision, read)
+    mut visit: impl FnMut(Record, Instance) -> Result<bool>,
+) -> Result<()> {
+    scan(connection, &COLUMNS, revision, |row| {
+        let (record, instance) = read(row)?;
+        visit(record, instance)
+    })
+}
+
+pub(super) fn read_one(
+    connection: &Connection,
+    revision: i64,
+) -> Result<Option<(Record, Instance)>> {
+    static QUERY: LazyLock<String> =
+        LazyLock::new(|| select(&COLUMNS, "examples WHERE revision = ?"));
+    connection.prepare_cached(&QUERY)?.query_and_then([revision], read)?.next().transpose()
 }
 
 pub(super) fn revisions(connection: &Connection) -> Result<HashSet<i64>> {
-    scan(connection, &COLUMNS[..1], 0, |row| Ok(row.get(0)?))
+    let mut revisions = HashSet::default();
+    scan(connection, &COLUMNS[..1], 0, |row| Ok(revisions.insert(row.get(0)?)))?;
+    Ok(revisions)
 }
 
 /// Pages that lead to one page many times make a small file endless, so revisions must rise.
-fn scan<T, All: FromIterator<T>>(
+fn scan(
     connection: &Connection,
     columns: &[(&str, usize)],
     after: i64,
-    read: impl Fn(&Row) -> Result<T>,
-) -> Result<All> {
+    mut visit: impl FnMut(&Row) -> Result<bool>,
+) -> Result<()> {
     let mut query =
         connection.prepare(&select(columns, "examples WHERE revision > ? ORDER BY revision"))?;
-    let (mut last, mut count) = (after, 0);
-    let checked = |row: &Row| {
+    let (mut rows, mut last, mut count) = (query.query([after])?, after, 0);
+    while let Some(row) = rows.next()? {
         let revision = row.get(0)?;
         ensure!(revision > last, Damaged, "the index is damaged: its rows are out of order");
         (last, count) = (revision, count + 1);
         ensure!(count <= MAX_EXAMPLES, Limit, "the index has over {MAX_EXAMPLES} examples");
-        read(row)
-    };
-    query.query_and_then([after], checked)?.collect()
+        if !visit(row)? {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn read(row: &Row) -> Result<(Record, Instance)> {

@@ -16,7 +16,7 @@ pub const FORMAT_VERSION: i32 = 1;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"rlta");
 
 /// Memory knows each id's revision, so `id` needs no index and adding only appends.
-const TABLES: &str = "
+pub(super) const TABLES: &str = "
 CREATE TABLE state (
     settings TEXT NOT NULL,
     revision INTEGER NOT NULL,
