@@ -115,6 +115,8 @@ impl Cascade {
                 schema.types.entry(label).or_default().extend(types);
             }
         }
+        let is_new = |(label, _): &(String, _)| self.model.labels().find(label).is_none();
+        schema.symmetry.extend(taught.symmetry.into_iter().filter(is_new));
         Ok(schema)
     }
 

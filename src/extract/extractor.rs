@@ -248,7 +248,7 @@ impl<'a> Extractor<'a> {
 
     fn publish(&mut self) -> Result<()> {
         self.score()?;
-        self.findings.extend(self.facts.drain().map(Finding::Fact));
+        self.findings.extend(self.facts.drain(&self.rules).into_iter().map(Finding::Fact));
         Ok(())
     }
 

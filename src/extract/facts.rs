@@ -1,6 +1,6 @@
 //! Scored bags to facts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,7 +9,7 @@ use indexmap::map::Entry;
 use super::pairs::Candidate;
 use super::rules::{Rules, directed_relation};
 use super::sentence::Mention;
-use crate::text::{Evidence, Fact, FactEntity, Place, Prediction, Support};
+use crate::text::{Evidence, Fact, FactEntity, Place, Prediction, Support, Symmetry};
 
 /// The most sentences given for one fact.
 const MAX_SUPPORT: usize = 10;
@@ -19,11 +19,21 @@ const SUPPORT_SHARE: f32 = 0.5;
 
 /// Facts in the order they were first found. One that is found again keeps its highest score.
 #[derive(Default)]
-pub(super) struct Facts(IndexMap<(usize, [Arc<str>; 2], String), Fact>);
+pub(super) struct Facts {
+    found: IndexMap<(Pair, String), Fact>,
+    /// The pairs that a correction speaks of, each with the relations that corrections give it.
+    corrected: HashMap<Pair, HashSet<String>>,
+}
+
+/// A scope, and the ids of a head and a tail.
+type Pair = (usize, [Arc<str>; 2]);
 
 impl Facts {
     /// Facts merge only within one `scope`.
     pub fn add(&mut self, scope: usize, bag: &[Candidate], prediction: &Prediction, rules: &Rules) {
+        if let Some(at) = (0..bag.len()).find(|&at| prediction.is_corrected(at)) {
+            self.corrected.entry((scope, bag[at].ids())).or_default();
+        }
         for &label in &prediction.accepted {
             let name = &prediction.labels.names()[label];
             let (relation, swapped) = directed_relation(name);
@@ -58,12 +68,17 @@ impl Facts {
                 engine: prediction.engine,
                 description: (prediction.evidence.descriptions.get(label).cloned().flatten())
                     .filter(|_| !is_corrected(order[0])),
+                known: None,
                 support: order
                     .iter()
                     .map(|&at| support(&pair(at), score(at), &prediction.evidence, at))
                     .collect(),
             };
-            let fact = match self.0.entry((scope, strongest.ids(), relation.to_owned())) {
+            let pair = (scope, strongest.ids());
+            if is_corrected(order[0]) {
+                self.corrected.entry(pair.clone()).or_default().insert(relation.to_owned());
+            }
+            let fact = match self.found.entry((pair, relation.to_owned())) {
                 Entry::Vacant(place) => place.insert(fact),
                 Entry::Occupied(known) => merge(known.into_mut(), fact),
             };
@@ -73,12 +88,42 @@ impl Facts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.found.is_empty()
     }
 
-    pub fn drain(&mut self) -> impl Iterator<Item = Fact> {
-        self.0.drain(..).map(|(_, fact)| fact)
+    /// A symmetric fact comes both ways, and an asymmetric one only the stronger way. A correction
+    /// outranks both rules.
+    pub fn drain(&mut self, rules: &Rules) -> Vec<Fact> {
+        let Self { found, corrected } = std::mem::take(self);
+        let mut facts = Vec::with_capacity(found.len());
+        for (position, ((pair, relation), fact)) in found.iter().enumerate() {
+            let (scope, [head, tail]) = pair.clone();
+            let back = ((scope, [tail, head]), relation.clone());
+            let is_corrected = corrected.get(pair).is_some_and(|own| own.contains(relation));
+            match (rules.symmetry(relation), found.get_full(&back)) {
+                (Some(Symmetry::Symmetric), None) => {
+                    let reverse = reversed(fact);
+                    let follows = !corrected.contains_key(&back.0) && rules.admits(&reverse);
+                    facts.extend([fact.clone()].into_iter().chain(follows.then_some(reverse)));
+                }
+                (Some(Symmetry::Symmetric), Some((.., reverse))) if reverse.score > fact.score => {
+                    facts.push(reversed(reverse));
+                }
+                // Of two that tie, the first stays.
+                (Some(Symmetry::Asymmetric), Some((other, _, reverse)))
+                    if !is_corrected && (reverse.score, position) > (fact.score, other) => {}
+                _ => facts.push(fact.clone()),
+            }
+        }
+        facts
     }
+}
+
+fn reversed(fact: &Fact) -> Fact {
+    let mut reverse = fact.clone();
+    std::mem::swap(&mut reverse.head, &mut reverse.tail);
+    reverse.support.iter_mut().for_each(|own| std::mem::swap(&mut own.head, &mut own.tail));
+    reverse
 }
 
 fn support(pair: &Candidate, score: f32, evidence: &Evidence, position: usize) -> Support {

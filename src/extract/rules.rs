@@ -8,7 +8,7 @@ use super::sentence::Mention;
 use crate::engine::{Acceptance, Engine};
 use crate::error::{Error, Result, ensure, error};
 pub(super) use crate::text::directed_relation;
-use crate::text::{Labels, Schema, TypePair, canonical_type, types_agree};
+use crate::text::{Fact, Labels, Schema, Symmetry, TypePair, canonical_type, types_agree};
 
 /// The caller's word that a relation holds between two types. A relation with rules holds between
 /// those types only, whatever training saw.
@@ -93,18 +93,32 @@ impl Rules {
         *self.possible.entry(kinds).or_insert(possible)
     }
 
+    pub fn symmetry(&self, relation: &str) -> Option<Symmetry> {
+        self.schema.symmetry_of(relation)
+    }
+
+    /// Whether the caller's rules let `fact` hold.
+    pub fn admits(&self, fact: &Fact) -> bool {
+        let types =
+            [&fact.head, &fact.tail].map(|one| one.kind.as_deref().and_then(canonical_type));
+        self.by_given(&fact.relation, &types).unwrap_or(true)
+    }
+
     /// A `corrected` pair is bound by the caller's rules only.
     pub fn allows(&self, label: &str, head: &Mention, tail: &Mention, corrected: bool) -> bool {
-        let mut types =
-            [head, tail].map(|mention| mention.kind.as_deref().and_then(canonical_type));
+        let types = [head, tail].map(|mention| mention.kind.as_deref().and_then(canonical_type));
         let (relation, swapped) = directed_relation(label);
-        let mut rules = self.given.iter().filter(|(ruled, _)| ruled == relation).peekable();
-        if rules.peek().is_none() {
-            return corrected || self.schema.allows(label, &types);
-        }
+        let mut directed = types.clone();
         if swapped {
-            types.reverse();
+            directed.reverse();
         }
-        rules.any(|(_, allowed)| types_agree(allowed, &types))
+        self.by_given(relation, &directed)
+            .unwrap_or_else(|| corrected || self.schema.allows(label, &types))
+    }
+
+    /// `None` if the caller gave no rule for `relation`.
+    fn by_given(&self, relation: &str, types: &TypePair) -> Option<bool> {
+        let rules = self.given.iter().filter(|(ruled, _)| ruled == relation);
+        rules.map(|(_, allowed)| types_agree(allowed, types)).reduce(|one, other| one || other)
     }
 }

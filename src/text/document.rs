@@ -77,6 +77,8 @@ pub struct Fact {
     pub engine: EngineKind,
     /// The [description](super::Description) that gave it its score, if the engine has descriptions.
     pub description: Option<Arc<str>>,
+    /// Whether a [knowledge base](crate::extract::KnowledgeBase) has it; `None` if none was given.
+    pub known: Option<bool>,
     /// At least one sentence, the strongest first.
     pub support: Vec<Support>,
 }

@@ -18,6 +18,7 @@ mod schema;
 mod script;
 mod sentences;
 mod span;
+mod symmetry;
 mod units;
 
 pub use annotated::{AnnotatedText, Belief};
@@ -43,4 +44,6 @@ pub(crate) use script::{is_superscript_digit, is_unspaced, is_word_part};
 pub(crate) use sentences::{BLOCK_BYTES, Block, ends_in_abbreviation, sentence_ends};
 pub use sentences::{MAX_SENTENCE_BYTES, sentences};
 pub use span::Span;
+pub use symmetry::Symmetry;
+pub(crate) use symmetry::{NamePair, Reversals};
 pub use units::OffsetUnit;

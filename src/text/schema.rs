@@ -1,4 +1,4 @@
-//! What an engine's examples say about which pairs are worth asking.
+//! What an engine's examples say about which pairs are worth asking, and which way round.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entity_types::{Class, canonical_type};
 use super::instance::Instance;
+use super::symmetry::{NamePair, Reversals, Symmetry};
 
 /// The types of a head and a tail, where they are known.
 pub type TypePair = [Option<String>; 2];
@@ -29,7 +30,7 @@ impl Signature {
     }
 }
 
-/// The entity types and the order that an engine has seen. The default rules nothing out.
+/// The entity types, order and symmetry that an engine has seen. The default rules nothing out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Schema {
@@ -37,6 +38,9 @@ pub struct Schema {
     pub head_first: bool,
     /// For each label, the types that it was seen between.
     pub types: BTreeMap<String, BTreeSet<TypePair>>,
+    /// The relations that hold both ways, and those that never do.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub symmetry: BTreeMap<String, Symmetry>,
     /// Whether an index has a correction that lacks a type. It can hold between any types, though it
     /// adds nothing to `types`.
     #[serde(skip)]
@@ -51,6 +55,34 @@ impl Schema {
             schema.types.entry(label.to_owned()).or_default().insert(types);
         }
         schema
+    }
+
+    /// Learns the symmetry of each relation of `facts` that `is_new`. Further data is often little,
+    /// and lists each fact one way only, so of an old relation it can only show that it holds both ways.
+    pub(crate) fn learn_symmetry<'a>(
+        &mut self,
+        facts: impl Iterator<Item = (&'a str, NamePair)>,
+        is_new: impl Fn(&str) -> bool,
+    ) {
+        for (relation, reversals) in Reversals::count(facts) {
+            if reversals.has_both_ways()
+                && self.symmetry.get(relation) == Some(&Symmetry::Asymmetric)
+            {
+                self.symmetry.remove(relation);
+            }
+            let learnt = reversals.symmetry();
+            if let Some(learnt) =
+                learnt.filter(|&one| one == Symmetry::Symmetric || is_new(relation))
+            {
+                self.symmetry.insert(relation.to_owned(), learnt);
+            }
+        }
+    }
+
+    /// Where the head always comes first, a pair's order is only that of the text, and rules nothing out.
+    pub(crate) fn symmetry_of(&self, relation: &str) -> Option<Symmetry> {
+        let learnt = self.symmetry.get(relation).copied();
+        learnt.filter(|&learnt| learnt == Symmetry::Symmetric || !self.head_first)
     }
 
     /// Whether `label` can hold between these types.

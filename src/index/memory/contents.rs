@@ -1,7 +1,7 @@
 //! The examples in memory, and the changes to them.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -15,7 +15,7 @@ use crate::index::example::Record;
 use crate::index::features::{Description, Identity};
 use crate::index::lsh::{Forest, MinHasher, NodeId};
 use crate::index::settings::{FeatureSet, Settings};
-use crate::text::{Instance, Schema, Signature};
+use crate::text::{Instance, NamePair, Schema, Signature};
 
 /// The part of adding an example that needs no lock.
 pub(in crate::index) struct Sketch {
@@ -39,6 +39,7 @@ struct Placement {
     content: u64,
     revision: i64,
     signature: Arc<Signature>,
+    names: NamePair,
 }
 
 /// One label of a correction.
@@ -57,6 +58,8 @@ pub(in crate::index) struct Memory {
     /// The number of the last write that it holds a row of, or once held.
     pub revision: i64,
     signatures: Signatures,
+    /// Made when it is first asked for after a change, since it looks at every example.
+    schema: OnceLock<Schema>,
     placements: HashMap<Arc<str>, Placement>,
     corrections: Corrections,
     /// Nodes that have been without an example since the last settling.
@@ -72,6 +75,7 @@ impl Memory {
             forest: Forest::new(settings.bands),
             revision: 0,
             signatures: Signatures::default(),
+            schema: OnceLock::new(),
             placements: HashMap::default(),
             corrections: Corrections::default(),
             emptied: BTreeSet::new(),
@@ -87,7 +91,15 @@ impl Memory {
     }
 
     pub fn schema(&self) -> Schema {
-        self.signatures.schema(&self.catalogue)
+        let learn = || {
+            let mut schema = self.signatures.schema(&self.catalogue);
+            let facts = (self.placements.values())
+                .filter(|placement| Some(placement.label) != self.catalogue.negative())
+                .map(|placement| (&**self.catalogue.name(placement.label), placement.names));
+            schema.learn_symmetry(facts, |_| true);
+            schema
+        };
+        self.schema.get_or_init(learn).clone()
     }
 
     pub fn record(&self, id: &str) -> Option<Record> {
@@ -130,6 +142,7 @@ impl Memory {
     /// `sketches` has one for each [`Change::Put`], in order. Call [`settle`](Self::settle) before
     /// the next query.
     pub fn apply(&mut self, changes: &[Change], sketches: Vec<Sketch>) {
+        self.schema.take();
         self.placements.reserve(sketches.len());
         let mut sketches = sketches.into_iter();
         for change in changes {
@@ -139,11 +152,11 @@ impl Memory {
                         self.leave(old);
                     }
                     let node = self.node_for(sketches.next().expect("a sketch for each put"));
-                    self.join(new, node, Arc::new(Signature::of(instance)));
+                    self.join(new, node, Arc::new(Signature::of(instance)), NamePair::of(instance));
                 }
                 Change::Relabel { old, new } => {
-                    let (node, signature) = self.leave(old);
-                    self.join(new, node, signature);
+                    let (node, signature, names) = self.leave(old);
+                    self.join(new, node, signature, names);
                 }
                 Change::Delete { old } => _ = self.leave(old),
             }
@@ -176,7 +189,7 @@ impl Memory {
         self.nodes.identity(node).types.contains(&None)
     }
 
-    fn join(&mut self, record: &Record, node: NodeId, signature: Arc<Signature>) {
+    fn join(&mut self, record: &Record, node: NodeId, signature: Arc<Signature>, names: NamePair) {
         let Record { correction, content, revision, .. } = *record;
         self.revision = self.revision.max(revision);
         let label = self.catalogue.acquire(&record.label);
@@ -188,12 +201,12 @@ impl Memory {
         }
         let signature =
             self.signatures.add((label, signature, correction && self.is_untyped(node)));
-        let placement = Placement { node, label, correction, content, revision, signature };
+        let placement = Placement { node, label, correction, content, revision, signature, names };
         self.placements.insert(Arc::clone(&record.id), placement);
     }
 
-    fn leave(&mut self, record: &Record) -> (NodeId, Arc<Signature>) {
-        let Placement { node, label, correction, revision, signature, .. } =
+    fn leave(&mut self, record: &Record) -> (NodeId, Arc<Signature>, NamePair) {
+        let Placement { node, label, correction, revision, signature, names, .. } =
             self.placements.remove(&record.id).expect("a change names a stored example");
         if self.nodes[node].leave(label, &record.id) {
             self.statistics.subtract(&self.nodes[node].features, label);
@@ -208,6 +221,6 @@ impl Memory {
             correction && self.is_untyped(node),
         ));
         self.catalogue.release(label);
-        (node, signature)
+        (node, signature, names)
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::error::{Result, ensure};
 use crate::text::{
-    Description, Labels, MAX_DESCRIPTIONS, Schema, Spellings, Template, TypePair, canonical_type,
+    Description, Labels, MAX_DESCRIPTIONS, Schema, Spellings, Symmetry, Template, TypePair,
+    canonical_type,
 };
 
 const NEGATIVE: &str = "NA";
@@ -59,6 +60,7 @@ impl Relations {
             let types = schema.types.entry(names[*label].clone()).or_default();
             types.insert([head.clone(), tail.clone()]);
             types.extend(own.then(|| [tail.clone(), head.clone()]));
+            schema.symmetry.extend(own.then(|| (names[*label].clone(), Symmetry::Symmetric)));
         }
         Ok(Self { labels: Arc::new(Labels::new(names, Some(NEGATIVE))?), schema, wordings })
     }

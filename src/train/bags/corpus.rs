@@ -1,4 +1,4 @@
-//! The training data, tokenised once into an unnamed file. Memory holds 40 bytes a sentence.
+//! The training data, tokenised once into an unnamed file. Memory holds 48 bytes a sentence.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -15,7 +15,7 @@ use crate::error::{Error, Result, ensure, error};
 use crate::model::{Marker, order_key};
 use crate::runtime::Cancel;
 use crate::text::example::Example;
-use crate::text::{MAX_LABELS, Schema, Signature};
+use crate::text::{MAX_LABELS, NamePair, Schema, Signature};
 use crate::train::example::Part;
 
 /// Parts that are tokenised together.
@@ -31,6 +31,7 @@ pub(super) struct Record {
     pub label: u32,
     signature: u32,
     offset: u64,
+    pub names: NamePair,
 }
 
 pub(super) struct Corpus {
@@ -89,6 +90,7 @@ impl Corpus {
                         label: labels.insert_full(name.clone()).0 as u32,
                         signature,
                         offset,
+                        names: NamePair::of(instance),
                     }));
                     out.write_all(bytemuck::cast_slice(ids)).map_err(io)?;
                     offset += size_of_val(&ids[..]) as u64;

@@ -45,6 +45,10 @@ pub(super) fn teach(
     for (label, types) in std::mem::take(&mut manifest.schema.types) {
         schema.types.entry(label).or_default().extend(types);
     }
+    schema.symmetry = std::mem::take(&mut manifest.schema.symmetry);
+    let facts = corpus.bags().flatten().map(|record| (names[record.label as usize], record.names));
+    let facts = facts.filter(|&(name, _)| Some(name) != kept.as_deref());
+    schema.learn_symmetry(facts, |name| known.position(name).is_none());
     manifest.schema = schema;
     add_queries(&mut weights.head.queries, manifest.labels.len(), random);
 

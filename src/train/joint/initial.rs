@@ -12,7 +12,7 @@ use crate::heads::joint::{Head, SAME_ENTITY, Sizes, Weights};
 use crate::model::{
     JointCheckpoint, JointManifest, Pretrained, SHAPES, Vocabulary, has_our_manifest, is_joint,
 };
-use crate::text::{AnnotatedText, Schema, Signature};
+use crate::text::{AnnotatedText, NamePair, Schema, Signature};
 use crate::train::options::TrainOptions;
 
 /// The longest window by default, whatever the encoder takes. Attention grows with its square.
@@ -76,6 +76,10 @@ impl Start {
         random: &mut impl Rng,
     ) -> Result<JointCheckpoint> {
         let Self { mut manifest, vocabulary, encoder, head } = self;
+        let facts = texts.iter().flat_map(|text| named_facts(inventory, text));
+        manifest
+            .schema
+            .learn_symmetry(facts, |name| !manifest.labels.iter().any(|old| old == name));
         (manifest.labels, manifest.types) = (inventory.labels.clone(), inventory.types.clone());
         manifest.coreference |= inventory.teaches(SAME_ENTITY);
         let seen = schema(inventory, texts);
@@ -91,6 +95,17 @@ impl Start {
         let head = Head::initial(manifest.sizes(), head.as_ref(), random);
         Ok(JointCheckpoint { manifest, vocabulary, weights: Weights { encoder, head } })
     }
+}
+
+fn named_facts<'a>(
+    inventory: &'a Inventory,
+    text: &'a AnnotatedText,
+) -> impl Iterator<Item = (&'a str, NamePair)> {
+    text.facts().into_iter().flat_map(move |(pair, labels)| {
+        let names = NamePair::new(pair.map(|at| &text.text[text.mentions[at].span.range()]));
+        let columns = labels.into_iter().filter_map(|label| inventory.column(label));
+        columns.map(move |column| (&*inventory.labels[column], names))
+    })
 }
 
 fn schema(inventory: &Inventory, texts: &[AnnotatedText]) -> Schema {
