@@ -8,6 +8,7 @@ import sys
 
 from ablation import ablation, average
 from described import described_conll04, described_core
+from distant import distant
 from engines import bert_base, cascade, gids, nyt10, sanwen, semeval, wiki80
 from extraction import conll04, gids_loop, scaling
 from joint import joint_conll04, joint_redocred, joint_scaling, joint_speed
@@ -24,6 +25,7 @@ CHECKS = (
     ablation,
     average,
     gids_loop,
+    distant,
     conll04,
     scaling,
     joint_conll04,

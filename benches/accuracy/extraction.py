@@ -31,11 +31,8 @@ def gids_loop() -> None:
     text.write_text("\n".join(dict.fromkeys(row["text"] for row in train)))
     kb = write_table(WORK / "gids-kb.csv", "head relation tail", facts)
     entities = write_table(WORK / "gids-names.csv", "id name", names)
-    labelled.write_text(
-        relata(
-            "label", "--kb", kb, "--entities", entities, text, "--documents", "lines", "--unsplit"
-        )
-    )
+    flags = "--documents", "lines", "--unsplit", "--negatives", 1
+    labelled.write_text(relata("label", "--kb", kb, "--entities", entities, text, *flags))
     report = evaluate(model("gids-loop", labelled, "--bags"), SPLITS / "gids/test.jsonl", "--bags")
     print(f"GIDS, trained on what `label` made: AUC {report['auc']:.1f}")
 

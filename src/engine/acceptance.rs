@@ -11,7 +11,7 @@ pub enum Acceptance {
     Fitted,
     /// This score or more.
     Threshold(f32),
-    /// Each relation's lowest threshold that reached this precision on the validation data.
+    /// Each relation's lowest threshold that the validation data shows to have this precision.
     Precision(f32),
 }
 

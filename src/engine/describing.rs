@@ -6,6 +6,7 @@ use super::described::Described;
 use super::fitting::{fit, named};
 use super::options::OpenOptions;
 use crate::error::Result;
+use crate::metrics::Thresholds;
 use crate::model::{DescribedCheckpoint, Destination, Relations};
 use crate::runtime::{Cancel, on_own_pool, on_pool};
 use crate::text::Description;
@@ -41,7 +42,8 @@ pub fn describe(
     if let Some(examples) = validation {
         let bags = Vec::from_iter(examples.iter().map(AsRef::as_ref));
         let answers = Described::new(checkpoint.clone(), &options.into())?.score(&bags, cancel)?;
-        checkpoint.manifest.thresholds = Some(fit(&named(answers, examples)?, examples)?);
+        checkpoint.manifest.thresholds =
+            Some(fit(&named(answers, examples)?, examples, &Thresholds::unfitted())?);
     }
     destination.write(checkpoint.files()?)
 }

@@ -1,14 +1,20 @@
 //! Fitting thresholds on labelled examples.
 
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::handle::Engine;
 use crate::error::{Result, ensure, error};
-use crate::metrics::{MIN_FACTS, Thresholds};
+use crate::metrics::{MIN_FACTS, Thresholds, Validation};
 use crate::runtime::Cancel;
-use crate::text::Prediction;
 use crate::text::example::Example;
+use crate::text::{Instance, NamePair, Prediction};
 
 impl Engine {
     /// Fits the index's thresholds on `examples`, which must not be in it, and stores them with it.
+    /// A threshold for the best F1 moves only where the examples show a clear gain.
     pub fn fit_thresholds(&self, examples: &[Example], cancel: &Cancel) -> Result<()> {
         let index = self.index()?;
         let predictions = named(index.score(examples, cancel)?, examples)?;
@@ -20,7 +26,8 @@ impl Engine {
             InvalidInput,
             "most of these examples are in the index; thresholds need data that is not"
         );
-        index.set_thresholds(fit(&predictions, examples)?)
+        let earlier = index.thresholds()?.unwrap_or_else(|| Thresholds::unfitted().into());
+        index.set_thresholds(fit(&predictions, examples, &earlier)?)
     }
 }
 
@@ -35,9 +42,27 @@ pub(super) fn named(
     answers.into_iter().zip(examples).map(name).collect()
 }
 
-pub(super) fn fit(predictions: &[Prediction], examples: &[Example]) -> Result<Thresholds> {
-    let gold = examples.iter().map(|example| &example.labels);
-    Thresholds::fit(predictions.iter().zip(gold)).ok_or_else(|| {
+pub(super) fn fit(
+    predictions: &[Prediction],
+    examples: &[Example],
+    earlier: &Thresholds,
+) -> Result<Thresholds> {
+    let mut validation = Validation::default();
+    for (prediction, Example { instances, labels, .. }) in predictions.iter().zip(examples) {
+        add_answer(&mut validation, instances, prediction, labels);
+    }
+    validation.fit(earlier).ok_or_else(|| {
         error!(InvalidInput, "thresholds need at least {MIN_FACTS} facts of the engine's relations")
     })
+}
+
+pub(super) fn add_answer(
+    validation: &mut Validation,
+    bag: &[Instance],
+    prediction: &Prediction,
+    gold: &BTreeSet<String>,
+) {
+    let mut content = Xxh3Default::new();
+    bag.iter().for_each(|one| (one.text(), one.head().span, one.tail().span).hash(&mut content));
+    validation.add(content.finish(), bag.first().map(NamePair::of), prediction, gold);
 }

@@ -1,5 +1,6 @@
 //! Teaching an index the rows of a corpus, in bounded memory.
 
+use super::cross_validation::Sample;
 use super::stream::next_batch;
 use crate::error::{Result, answer_valid};
 use crate::formats::{Bag, Origin, Source};
@@ -24,12 +25,15 @@ impl Indexing {
     /// A row is one example for each of its labels. With several, their ids are `ID/LABEL`.
     /// Corrections with no id that follow each other and give one sentence several relations count as
     /// one such row.
+    ///
+    /// If the index has no thresholds, and mostly holds [representative](Source::representative) rows
+    /// of this call, thresholds are fitted on those by cross-validation after the last batch.
     pub fn add(
         self,
         index: &Index,
         bags: impl Iterator<Item = Result<Bag>>,
     ) -> impl Iterator<Item = Result<Vec<Result<String>>>> {
-        let mut bags = bags.peekable();
+        let (mut bags, mut sample) = (bags.peekable(), Some(Sample::default()));
         std::iter::from_fn(move || {
             let mut batch = next_batch(&mut bags);
             // The rows of one correction stay in one batch, however many labels there can be.
@@ -43,14 +47,22 @@ impl Indexing {
                 let Some(next) = bags.next_if(repeats) else { break };
                 batch.push(next);
             }
-            (!batch.is_empty()).then(|| self.add_batch(index, batch))
+            if batch.is_empty() {
+                return sample.take()?.fit(index).err().map(Err);
+            }
+            Some(self.add_batch(index, batch, sample.as_mut()?))
         })
     }
 
-    fn add_batch(self, index: &Index, bags: Vec<Result<Bag>>) -> Result<Vec<Result<String>>> {
+    fn add_batch(
+        self,
+        index: &Index,
+        bags: Vec<Result<Bag>>,
+        sample: &mut Sample,
+    ) -> Result<Vec<Result<String>>> {
         let mut examples = Vec::new();
         for bag in bags {
-            match bag.and_then(|bag| self.examples(&bag)) {
+            match bag.and_then(|bag| self.examples(&bag, sample)) {
                 Ok(own) => examples.extend(own.into_iter().map(Ok)),
                 Err(error) => examples.push(Err(error)),
             }
@@ -65,12 +77,15 @@ impl Indexing {
         answer_valid(examples, add, |(_, origin), id| id.map_err(|error| error.within(origin)))
     }
 
-    fn examples(self, bag: &Bag) -> Result<Vec<(Example, Origin)>> {
+    fn examples(self, bag: &Bag, sample: &mut Sample) -> Result<Vec<(Example, Origin)>> {
         let mut examples = Vec::new();
         for (instance, source) in bag.as_ref().iter().zip(bag.sources()) {
             for label in source.required_labels()? {
                 let mut example = Example::new(instance.clone(), label);
                 (example.id, example.correction) = (self.id(source, label), self.corrections);
+                if source.representative && !self.corrections {
+                    sample.offer(&example);
+                }
                 examples.push((example, source.origin.clone()));
             }
         }

@@ -4,6 +4,7 @@ mod acceptance;
 mod annotating;
 mod any_model;
 mod cascade;
+mod cross_validation;
 mod described;
 mod describing;
 mod fitting;

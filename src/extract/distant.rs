@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::folding::Folding;
+use super::knowledge::{KnowledgeBase, Mentioned};
 use super::pairs::{Candidate, candidates};
 use super::reader::{EntityFinder, Reader};
 use crate::error::{Result, ensure};
@@ -18,13 +19,15 @@ use crate::text::{Document, Instance, Labels, MAX_BAG_SENTENCES, Notice};
 const MAX_CANDIDATES: usize = 20_000_000;
 
 type Pair = [Arc<str>; 2];
+type Bags = IndexMap<Pair, Vec<Candidate>>;
 type Known = HashMap<Pair, BTreeSet<String>>;
 
 /// How to label.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LabelOptions {
-    /// Pairs with no known relation to sample, for each pair that has one.
+    /// Pairs with no known relation to sample on the training side, for each pair that has one. The
+    /// default, infinity, keeps them all. The test side always has them all.
     pub negatives: f32,
     /// The share of the pairs that go to the test side.
     pub test_share: f32,
@@ -36,7 +39,7 @@ pub struct LabelOptions {
 
 impl Default for LabelOptions {
     fn default() -> Self {
-        Self { negatives: 1.0, test_share: 0.2, seed: 1, unsplit: false }
+        Self { negatives: f32::INFINITY, test_share: 0.2, seed: 1, unsplit: false }
     }
 }
 
@@ -69,6 +72,8 @@ pub struct Labelled {
     pub instances: Vec<Instance>,
     /// Whether it is on the test side. A pair and its reverse are always on the same side.
     pub test: bool,
+    /// Whether its side keeps every pair, and so stands for the pairs that extraction asks about.
+    pub representative: bool,
 }
 
 /// The entities to look for: `listed`, and every other entity of `triples` under its id as its name.
@@ -104,8 +109,7 @@ pub fn link_names(triples: &mut [Triple], mut listed: Vec<NamedEntity>) -> Vec<N
     listed
 }
 
-/// The bags of `documents`, in the order of their first sentences. The triples name entities by the
-/// ids that `finder` or the documents give them. `report` hears of text that was passed over.
+/// As [`KnowledgeBase::label`], for triples that call entities by the ids that their mentions have.
 pub fn label(
     triples: &[Triple],
     finder: Option<&EntityFinder>,
@@ -114,43 +118,108 @@ pub fn label(
     cancel: &Cancel,
     report: impl FnMut(Notice),
 ) -> Result<Vec<Labelled>> {
-    options.check()?;
-    let mut known = Known::new();
-    for Triple { head, relation, tail } in triples {
-        known
-            .entry([head.as_str().into(), tail.as_str().into()])
-            .or_default()
-            .insert(relation.clone());
-    }
-    let relations: Vec<_> = triples.iter().map(|triple| &triple.relation).collect();
-    let negative = Labels::usual_negative(&relations).unwrap_or("NA");
+    KnowledgeBase::new(triples.to_vec(), Vec::new())
+        .label(finder, documents, options, cancel, report)
+}
 
-    let bags = gather(Reader::new(finder, !options.unsplit, cancel), documents, report)?;
-    let sampled = sample_negatives(&bags, &known, options);
-    let labelled = |(ids, pairs): (&Pair, &Vec<Candidate>)| {
-        Ok(Labelled {
-            labels: known.get(ids).cloned().unwrap_or_else(|| [negative.to_owned()].into()),
-            instances: pairs.iter().map(Candidate::instance).collect::<Result<_>>()?,
-            test: options.is_test(ids),
-            ids: ids.clone(),
-        })
-    };
-    let kept = bags.iter().filter(|(ids, _)| known.contains_key(*ids) || sampled.contains(ids));
-    let kept: Vec<_> = kept.map(labelled).collect::<Result<_>>()?;
-    ensure!(
-        !kept.is_empty(),
-        InvalidInput,
-        "no sentence names both entities of a fact in the knowledge base"
-    );
-    Ok(kept)
+impl KnowledgeBase {
+    /// The bags of `documents`, in the order of their first sentences. `report` hears of text that was
+    /// passed over.
+    pub fn label(
+        &self,
+        finder: Option<&EntityFinder>,
+        documents: impl Iterator<Item = Result<Document>>,
+        options: &LabelOptions,
+        cancel: &Cancel,
+        report: impl FnMut(Notice),
+    ) -> Result<Vec<Labelled>> {
+        options.check()?;
+        let mut bags = gather(Reader::new(finder, !options.unsplit, cancel), documents, report)?;
+        let relations = Vec::from_iter(self.relations());
+        let negative = Labels::usual_negative(&relations).unwrap_or("NA");
+        let known: Known = (bags.iter())
+            .map(|(ids, bag)| (ids.clone(), self.relations_between(mentioned(&bag[0]))))
+            .filter(|(_, relations)| !relations.is_empty())
+            .collect();
+        ensure!(
+            !known.is_empty(),
+            InvalidInput,
+            "no sentence names both entities of a fact in the knowledge base"
+        );
+        drop_namesakes(&mut bags, &known);
+        let sampled =
+            options.negatives.is_finite().then(|| self.sample_negatives(&bags, &known, options));
+        let is_kept = |ids: &Pair| {
+            known.contains_key(ids)
+                || options.is_test(ids)
+                || sampled.as_ref().is_none_or(|sampled| sampled.contains(ids))
+        };
+        let labelled = |(ids, pairs): (&Pair, &Vec<Candidate>)| {
+            Ok(Labelled {
+                labels: known.get(ids).cloned().unwrap_or_else(|| [negative.to_owned()].into()),
+                instances: pairs.iter().map(Candidate::instance).collect::<Result<_>>()?,
+                test: options.is_test(ids),
+                representative: sampled.is_none() || options.is_test(ids),
+                ids: ids.clone(),
+            })
+        };
+        bags.iter().filter(|(ids, _)| is_kept(ids)).map(labelled).collect()
+    }
+
+    /// A sample for the training side. Half of it, if there are enough, are hard cases: they could be
+    /// facts, since neither entity is on a side where the knowledge base never has it, and no fact
+    /// explains their sentences. The rest teach direction and types.
+    fn sample_negatives<'a>(
+        &self,
+        bags: &'a Bags,
+        known: &Known,
+        options: &LabelOptions,
+    ) -> HashSet<&'a Pair> {
+        let (facts, mut unknown): (Vec<_>, Vec<_>) = bags
+            .keys()
+            .filter(|ids| !options.is_test(ids))
+            .partition(|ids| known.contains_key(*ids));
+        shuffle_by_rarity(&mut unknown, options.seed);
+        let sentence = |pair: &Candidate| Arc::as_ptr(&pair.sentence);
+        let explained: HashSet<_> = known.keys().flat_map(|ids| &bags[ids]).map(sentence).collect();
+        let is_hard = |&ids: &&Pair| {
+            let [head, tail] = mentioned(&bags[ids][0]).map(|entity| self.sides(entity));
+            head != [false, true]
+                && tail != [true, false]
+                && !bags[ids].iter().any(|pair| explained.contains(&sentence(pair)))
+        };
+        let wanted = (facts.len() as f32 * options.negatives).round() as usize;
+        let mut sampled: HashSet<_> =
+            unknown.iter().copied().filter(is_hard).take(wanted / 2).collect();
+        for ids in unknown {
+            if sampled.len() < wanted {
+                sampled.insert(ids);
+            }
+        }
+        sampled
+    }
+}
+
+fn mentioned(pair: &Candidate) -> [Mentioned<'_>; 2] {
+    [pair.head(), pair.tail()].map(|one| (&*one.id, &pair.sentence.text[one.span.range()]))
+}
+
+/// Entities that share a name share their mentions, and one mention must not be a fact and none.
+fn drop_namesakes(bags: &mut Bags, known: &Known) {
+    let place =
+        |pair: &Candidate| (Arc::as_ptr(&pair.sentence), pair.head().span, pair.tail().span);
+    let stated: HashSet<_> = known.keys().flat_map(|ids| &bags[ids]).map(place).collect();
+    bags.retain(|ids, bag| {
+        known.contains_key(ids) || !bag.iter().any(|pair| stated.contains(&place(pair)))
+    });
 }
 
 fn gather(
     mut reader: Reader,
     documents: impl Iterator<Item = Result<Document>>,
     mut report: impl FnMut(Notice),
-) -> Result<IndexMap<Pair, Vec<Candidate>>> {
-    let (mut bags, mut held) = (IndexMap::<Pair, Vec<Candidate>>::new(), 0);
+) -> Result<Bags> {
+    let (mut bags, mut held) = (Bags::new(), 0);
     for document in documents.map(Some).chain([None]) {
         let last = document.is_none();
         document.and_then(|document| reader.push(document)).into_iter().for_each(&mut report);
@@ -176,43 +245,6 @@ pub(super) fn check_candidates(held: usize) -> Result<()> {
         "over {MAX_CANDIDATES} entity pairs in sentences; label the text in parts"
     );
     Ok(())
-}
-
-/// Half of the sample, if there are enough, are hard cases: they could be facts, since neither entity is
-/// on a side where the knowledge base never has it, and no fact explains their sentences. The rest
-/// teach direction and types.
-fn sample_negatives<'a>(
-    bags: &'a IndexMap<Pair, Vec<Candidate>>,
-    known: &Known,
-    options: &LabelOptions,
-) -> HashSet<&'a Pair> {
-    let (facts, mut unknown): (Vec<_>, Vec<_>) =
-        bags.keys().partition(|ids| known.contains_key(*ids));
-    // Entities that share a name share their mentions, and one mention must not be a fact and none.
-    let place =
-        |pair: &Candidate| (Arc::as_ptr(&pair.sentence), pair.head().span, pair.tail().span);
-    let stated: HashSet<_> = facts.iter().flat_map(|&ids| &bags[ids]).map(place).collect();
-    unknown.retain(|&ids| !bags[ids].iter().any(|pair| stated.contains(&place(pair))));
-    shuffle_by_rarity(&mut unknown, options.seed);
-
-    let explained: HashSet<_> = stated.iter().map(|&(sentence, ..)| sentence).collect();
-    let [heads, tails] =
-        [0, 1].map(|side| known.keys().map(|ids| &ids[side]).collect::<HashSet<_>>());
-    let is_hard = |&ids: &&Pair| {
-        let [head, tail] = ids;
-        (heads.contains(head) || !tails.contains(head))
-            && (tails.contains(tail) || !heads.contains(tail))
-            && !bags[ids].iter().any(|pair| explained.contains(&Arc::as_ptr(&pair.sentence)))
-    };
-    let wanted = (facts.len() as f32 * options.negatives).round() as usize;
-    let mut sampled: HashSet<_> =
-        unknown.iter().copied().filter(is_hard).take(wanted / 2).collect();
-    for ids in unknown {
-        if sampled.len() < wanted {
-            sampled.insert(ids);
-        }
-    }
-    sampled
 }
 
 /// A random order in which a pair's chance to come next is inverse to how many pairs each of its

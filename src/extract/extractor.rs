@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::facts::Facts;
+use super::knowledge::KnowledgeBase;
 use super::pairs::{Candidate, MENTION_PAIRS, candidates};
 use super::reader::{EntityFinder, Reader, Wanted};
 use super::rules::{Rules, TypeRule};
@@ -18,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::runtime::Cancel;
 use crate::text::{
     Document, EntityMention, Finding, MAX_BAG_SENTENCES, MAX_SENTENCE_BYTES, Notice, Prediction,
+    Symmetry,
 };
 
 /// Mentions, each with its document's number.
@@ -47,6 +49,8 @@ pub struct ExtractOptions {
     pub unsplit: bool,
     /// Types that relations are limited to.
     pub types: Vec<TypeRule>,
+    /// Mark each fact as [known](crate::text::Fact::known) to this knowledge base, or new.
+    pub known: Option<Arc<KnowledgeBase>>,
 }
 
 /// Takes documents one at a time, and gives facts as they become final.
@@ -86,6 +90,7 @@ pub struct Extractor<'a> {
     merge: bool,
     reader: Reader<'a>,
     rules: Rules,
+    known: Option<Arc<KnowledgeBase>>,
     /// The document whose bags are being gathered; always 0 when merging.
     scope: usize,
     bags: IndexMap<(usize, [Arc<str>; 2]), Vec<Candidate>>,
@@ -118,6 +123,7 @@ impl<'a> Extractor<'a> {
             merge: options.merge,
             reader,
             rules: Rules::new(engine, &options.types)?,
+            known: options.known.clone(),
             scope: 0,
             bags: IndexMap::new(),
             pairs: 0,
@@ -248,7 +254,11 @@ impl<'a> Extractor<'a> {
 
     fn publish(&mut self) -> Result<()> {
         self.score()?;
-        self.findings.extend(self.facts.drain(&self.rules).into_iter().map(Finding::Fact));
+        for mut fact in self.facts.drain(&self.rules) {
+            let is_symmetric = self.rules.symmetry(&fact.relation) == Some(Symmetry::Symmetric);
+            fact.known = self.known.as_ref().map(|known| known.contains(&fact, is_symmetric));
+            self.findings.push_back(Finding::Fact(fact));
+        }
         Ok(())
     }
 

@@ -100,7 +100,7 @@ impl<'a> Teacher<'a> {
                 return None;
             }
             let test = self.options.is_test(&ids);
-            Some(Labelled { ids, labels, instances: vec![instance], test })
+            Some(Labelled { ids, labels, instances: vec![instance], test, representative: false })
         };
         Ok(pairs.iter().zip(instances).filter_map(labelled).collect())
     }

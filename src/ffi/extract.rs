@@ -86,7 +86,7 @@ impl RelataExtractOptions {
                 .iter()
                 .map(rule)
                 .collect::<Result<_>>()?;
-            Ok(ExtractOptions { merge: merge != 0, unsplit: unsplit != 0, types })
+            Ok(ExtractOptions { merge: merge != 0, unsplit: unsplit != 0, types, known: None })
         }
     }
 }

@@ -16,8 +16,8 @@ pub(super) fn wrote(record: &Record) -> bool {
         || has_all([&["head_text"], &["tail_text"], &["sentence"]])
 }
 
-pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{HEADER}")
+pub(super) fn write_header(out: &mut impl Write, is_marked: bool) -> io::Result<()> {
+    writeln!(out, "{HEADER}{}", if is_marked { ",known" } else { "" })
 }
 
 pub(super) fn write(out: &mut impl Write, fact: &Fact) -> io::Result<()> {
@@ -45,7 +45,8 @@ pub(super) fn write(out: &mut impl Write, fact: &Fact) -> io::Result<()> {
     ];
     let mentions = [mention(&fact.head, &strongest.head), mention(&fact.tail, &strongest.tail)];
     let mut row = csv::Writer::from_writer(Vec::new());
-    row.write_record(cells.iter().chain(mentions.iter().flatten()))?;
+    let known = fact.known.map(|known| known.to_string());
+    row.write_record(cells.iter().chain(mentions.iter().flatten()).chain(&known))?;
     out.write_all(&row.into_inner().map_err(|cause| cause.into_error())?)
 }
 

@@ -30,6 +30,8 @@ struct FactLine<'a> {
     score: f32,
     engine: EngineKind,
     #[serde(skip_serializing_if = "Option::is_none")]
+    known: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<&'a str>,
     evidence: Vec<SupportField<'a>>,
 }
@@ -58,7 +60,12 @@ struct SupportField<'a> {
 impl FactFormat {
     /// Whatever comes before the first fact.
     pub fn begin(self, out: &mut impl Write) -> io::Result<()> {
-        if self == Self::Csv { fact_table::write_header(out) } else { Ok(()) }
+        if self == Self::Csv { fact_table::write_header(out, false) } else { Ok(()) }
+    }
+
+    /// In place of [`begin`](Self::begin), for facts that are marked as [known](Fact::known) or new.
+    pub fn begin_marked(self, out: &mut impl Write) -> io::Result<()> {
+        if self == Self::Csv { fact_table::write_header(out, true) } else { Ok(()) }
     }
 
     /// Offsets count code points: those of CSV's entities from the start of the sentence, and all
@@ -69,10 +76,11 @@ impl FactFormat {
             Self::Csv => fact_table::write(out, fact),
             Self::NTriples => writeln!(
                 out,
-                "<{}> <{}> <{}> .",
+                "<{}> <{}> <{}> .{}",
                 iri("entity", &fact.head.id),
                 iri("relation", &fact.relation),
-                iri("entity", &fact.tail.id)
+                iri("entity", &fact.tail.id),
+                fact.known.map_or("", |known| if known { " # known" } else { " # new" })
             ),
         }
     }
@@ -107,6 +115,7 @@ impl<'a> FactLine<'a> {
             t: entity(&fact.tail, &strongest.tail),
             score: fact.score,
             engine: fact.engine,
+            known: fact.known,
             description: fact.description.as_deref(),
             evidence: fact.support.iter().map(support).collect(),
         }
@@ -132,6 +141,18 @@ pub fn write_model_labelled_row_json(
 ) -> io::Result<()> {
     let mut row = row(instance, ids, label);
     row["labelled_by"] = json!("model");
+    writeln!(out, "{row}")
+}
+
+/// Writes one OpenNRE line, which says that it is [representative](super::Source::representative).
+pub fn write_representative_row_json(
+    out: &mut impl Write,
+    instance: &Instance,
+    ids: &[Arc<str>; 2],
+    label: &str,
+) -> io::Result<()> {
+    let mut row = row(instance, ids, label);
+    row["representative"] = json!(true);
     writeln!(out, "{row}")
 }
 

@@ -1,7 +1,9 @@
-//! Ids and relations as IRIs, as N-Triples writes them.
+//! Ids and relations as IRIs, as N-Triples has them.
+
+use std::borrow::Cow;
 
 use oxiri::Iri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const NOT_IN_NAME: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'/');
@@ -53,4 +55,20 @@ fn escape_spaces(iri: &str) -> String {
         false => character.to_string(),
     };
     iri.chars().map(escape).collect()
+}
+
+/// The last part of an IRI, which is often a name: `Bank_of_Peru` or `birthPlace`. `None` for no IRI.
+pub(crate) fn local_name(name: &str) -> Option<String> {
+    let path = &name[start_of_path(name)?..];
+    let separators: &[char] = if name.contains("://") { &['/', '#'] } else { &['/', '#', ':'] };
+    path.rsplit(separators).find(|part| !part.is_empty()).map(|part| decoded(part).into_owned())
+}
+
+/// An IRI without its percent-encoding, which writers apply to different characters. Other names stay.
+pub(crate) fn unescaped(name: &str) -> Cow<'_, str> {
+    if start_of_path(name).is_some() { decoded(name) } else { name.into() }
+}
+
+fn decoded(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8().unwrap_or(text.into())
 }

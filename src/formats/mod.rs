@@ -22,6 +22,7 @@ mod documents;
 mod fact_lines;
 mod fact_table;
 mod facts;
+mod graph;
 mod input;
 mod iri;
 mod json;
@@ -52,11 +53,17 @@ pub use bag::{Bag, group, read_bags};
 pub use corpus::read_rows;
 pub use descriptions::read_descriptions;
 pub use documents::{DocumentLayout, read_documents};
-pub use facts::{FactFormat, write_model_labelled_row_json, write_row_json};
+pub use facts::{
+    FactFormat, write_model_labelled_row_json, write_representative_row_json, write_row_json,
+};
+pub(crate) use graph::Graph;
+pub use graph::Triple;
 pub use input::{MAX_LINE_BYTES, ends_reading};
+pub(crate) use iri::{local_name, unescaped};
 pub(crate) use names::merge_names;
 pub use names::{NamedEntity, read_names};
 pub use predictions::prediction_json;
 pub use row::{Mention, Origin, Row, Source};
 pub use texts::read_texts;
-pub use triples::{Triple, read_triples};
+pub(crate) use triples::read_graph;
+pub use triples::read_triples;

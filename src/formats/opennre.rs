@@ -19,6 +19,7 @@ struct Record {
     relation: Option<Value>,
     /// NYT10m's checked labels, which replace the distant one in `relation`.
     anno_relation_list: Option<Value>,
+    representative: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -31,7 +32,8 @@ struct Entity {
 }
 
 pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
-    let Record { id, text, token, h, t, relation, anno_relation_list } = parse(object)?;
+    let Record { id, text, token, h, t, relation, anno_relation_list, representative } =
+        parse(object)?;
     let (offsets, text) = match (text, token) {
         (Some(text), _) => (OffsetMap::code_points(&text), text),
         (None, Some(words)) => {
@@ -50,5 +52,7 @@ pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     if labels.is_empty() {
         labels = names_of(relation, "relation")?;
     }
-    Ok(Row::new(text, [head, tail], labels, origin)?.with_id(id_of(id)?))
+    let mut row = Row::new(text, [head, tail], labels, origin)?.with_id(id_of(id)?);
+    row.source.representative = representative == Some(Value::Bool(true));
+    Ok(row)
 }

@@ -41,7 +41,8 @@ impl Row {
         let labels = labels.iter().filter(|label| !is_missing_label(label));
         // Two spellings of one accent must not make two relations.
         let labels = labels.map(|label| label.nfc().collect()).collect();
-        let source = Source { id: None, head, tail, labels, origin: origin.clone() };
+        let source =
+            Source { id: None, head, tail, labels, representative: false, origin: origin.clone() };
         Ok(Self { instance, source })
     }
 
@@ -93,6 +94,9 @@ pub struct Source {
     pub tail: Mention,
     /// The true relations; empty in unlabelled data.
     pub labels: Vec<String>,
+    /// Whether the row says that it and its like are a fair sample of the pairs that extraction asks
+    /// about, those with no relation included.
+    pub representative: bool,
     /// Where the row stands.
     pub origin: Origin,
 }

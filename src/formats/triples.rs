@@ -1,29 +1,23 @@
-//! A knowledge base as a table of facts.
+//! A knowledge base as a table of facts, or as N-Triples.
 
 use std::path::Path;
 
+use super::graph::{Graph, Triple};
 use super::input::Input;
 use super::table::{Column, HEAD, Header, RELATION, Record, TAIL, Table};
 use crate::error::{Result, ensure};
 
 const COLUMNS: [Column; 3] = [HEAD, RELATION, TAIL];
 
-/// One fact of a knowledge base.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Triple {
-    /// The subject's name or id.
-    pub head: String,
-    /// The relation.
-    pub relation: String,
-    /// The object's name or id.
-    pub tail: String,
-}
-
-/// Reads a CSV or TSV of facts. A header may put `head` (or `subject`), `relation` (`predicate`)
+/// Reads the facts of N-Triples, a CSV or a TSV. A header may put `head` (or `subject`), `relation` (`predicate`)
 /// and `tail` (`object`) in any order; without one they come in that order.
 ///
 /// Fails on the first bad row, with its file and line.
 pub fn read_triples(path: &Path) -> Result<Vec<Triple>> {
+    Ok(read_graph(path)?.triples)
+}
+
+pub(crate) fn read_graph(path: &Path) -> Result<Graph> {
     let (input, preview) = Input::open_with_preview(path)?;
     let header = match Header::find(&input.file, &preview, &COLUMNS) {
         Some(header) => header,
@@ -43,7 +37,7 @@ pub fn read_triples(path: &Path) -> Result<Vec<Triple>> {
     let triples = Table::new(input, header)?.map(|(origin, record)| {
         record.and_then(|record| triple(&record)).map_err(|error| error.within(origin))
     });
-    triples.collect()
+    Ok(Graph { triples: triples.collect::<Result<_>>()?, ..Graph::default() })
 }
 
 fn triple(record: &Record) -> Result<Triple> {

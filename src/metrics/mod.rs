@@ -7,6 +7,7 @@ mod facts;
 mod gold;
 mod semeval;
 mod thresholds;
+mod validation;
 
 pub use counts::{Decisions, RelationScore};
 pub use curve::CurvePoint;
@@ -16,3 +17,4 @@ pub(crate) use facts::{FactTally, Mistake};
 pub(crate) use gold::{Gold, Matched};
 pub use semeval::semeval_f1;
 pub use thresholds::{DEFAULT_THRESHOLD, MIN_FACTS, Thresholds};
+pub(crate) use validation::Validation;

@@ -104,6 +104,9 @@ fn item(fact: &Fact, names: &Names) -> Markup {
                 (entity(&fact.head)) " "
                 span.relation title=[fact.description.as_deref()] { (fact.relation) } " "
                 (entity(&fact.tail))
+                @if let Some(known) = fact.known {
+                    " " small.known[known].new[!known] { @if known { "known" } @else { "new" } }
+                }
             }
             " " span.score title="Score" { (format!("{:.2}", fact.score)) }
         }

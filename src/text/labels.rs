@@ -203,7 +203,7 @@ impl<'a> Spellings<'a> {
 
 /// What all the spellings of a label share. Separators count only beside digits and signs, where
 /// they may tell `1_12` from `11_2`, or `-part_of` from `part_of`.
-fn spelling_key(name: &str) -> String {
+pub(crate) fn spelling_key(name: &str) -> String {
     let letters: Vec<char> = name.trim().nfkc().flat_map(char::to_lowercase).collect();
     let is_letter = |at: usize| letters.get(at).is_some_and(|letter| letter.is_alphabetic());
     let significant = |(at, &letter): (usize, &char)| match letter {

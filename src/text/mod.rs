@@ -30,6 +30,7 @@ pub use document::{
 pub(crate) use entity_types::canonical_type;
 pub use instance::{Entity, Instance, MAX_BAG_SENTENCES, MAX_TEXT_BYTES};
 pub(crate) use instance::{check_bag, check_length};
+pub(crate) use labels::spelling_key;
 pub use labels::{Labels, MAX_LABELS};
 pub(crate) use labels::{Spellings, directed_relation};
 pub use mention::MAX_MENTION_BYTES;

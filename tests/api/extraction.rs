@@ -3,7 +3,8 @@
 use std::fs;
 
 use relata::extract::{
-    EntityFinder, ExtractOptions, Extractor, LabelOptions, MAX_PAIRS, NameList, label, link_names,
+    EntityFinder, ExtractOptions, Extractor, LabelOptions, Labelled, MAX_PAIRS, NameList, label,
+    link_names,
 };
 use relata::formats::{DocumentLayout, FactFormat, NamedEntity, Triple, read_documents};
 use relata::index::{Example, Index, Settings};
@@ -331,24 +332,23 @@ fn labelling_samples_negatives_and_keeps_a_pair_on_one_side() {
             (n + 1) % 50
         ))
     };
-    let bags = label(
-        &triples,
-        Some(&finder),
-        (0..50).map(text),
-        &LabelOptions::default(),
-        &Cancel::new(),
-        |notice| panic!("{notice:?}"),
-    )
-    .unwrap();
+    let mut options = LabelOptions::default();
+    options.negatives = 1.0;
+    let bags =
+        label(&triples, Some(&finder), (0..50).map(text), &options, &Cancel::new(), |notice| {
+            panic!("{notice:?}")
+        })
+        .unwrap();
 
     let (negative, positive): (Vec<_>, Vec<_>) =
         bags.iter().partition(|bag| bag.labels.contains("NA"));
-    assert_eq!((negative.len(), positive.len()), (50, 50));
+    let taught = |bags: &[&Labelled]| bags.iter().filter(|bag| !bag.test).count();
+    assert_eq!((taught(&negative), positive.len()), (taught(&positive), 50));
     assert!(
         positive.iter().all(|bag| bag.instances.len() == 2 && bag.ids[0][1..] == bag.ids[1][1..])
     );
     assert!(negative.iter().filter(|bag| bag.ids[0].starts_with('P')).count() >= 25);
-    assert!((5..40).contains(&bags.iter().filter(|bag| bag.test).count()));
+    assert!((10..70).contains(&bags.iter().filter(|bag| bag.test).count()));
     let reverses = bags.iter().flat_map(|a| {
         bags.iter()
             .filter(|b| a.ids[0] == b.ids[1] && a.ids[1] == b.ids[0])

@@ -1,9 +1,12 @@
 //! `relata extract`.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
-use relata::extract::{EntityFinder, ExtractOptions, Extractor, TypeRule, by_document};
+use relata::extract::{
+    EntityFinder, ExtractOptions, Extractor, KnowledgeBase, TypeRule, by_document,
+};
 use relata::formats::FactFormat;
 use relata::report::DocumentsPage;
 use relata::text::Finding;
@@ -24,6 +27,9 @@ pub struct Arguments {
     /// Limit a relation to these entity types; may be repeated
     #[arg(long, value_name = "RELATION=HEAD,TAIL")]
     types: Vec<TypeRule>,
+    /// Mark each fact as known or new, by these facts: CSV, TSV or N-Triples
+    #[arg(long, value_name = "FILE")]
+    kb: Option<PathBuf>,
     /// How to print the facts
     #[arg(long, value_enum, default_value_t = FormatName::Json)]
     format: FormatName,
@@ -46,13 +52,20 @@ enum FormatName {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (engine, cancel) = (arguments.engine.open()?, Cancel::new());
     let finder = &arguments.text.finder;
-    let finder = finder.open(&finder.names()?, arguments.engine.options())?;
+    let mut names = finder.names()?;
+    let known =
+        arguments.kb.as_ref().map(|path| KnowledgeBase::read(path, names.clone())).transpose()?;
+    if let Some(known) = known.as_ref().filter(|_| names.is_empty() && !engine.finds_entities()) {
+        names = known.entities();
+    }
+    let finder = finder.open(&names, arguments.engine.options())?;
     if !engine.finds_entities() {
         arguments.text.require(finder.as_ref())?;
     }
     let mut options = ExtractOptions::default();
     (options.merge, options.unsplit) = (arguments.merge, arguments.text.unsplit);
     options.types.clone_from(&arguments.types);
+    options.known = known.map(Into::into);
     let format = match arguments.format {
         FormatName::Json => FactFormat::Json,
         FormatName::Csv => FactFormat::Csv,
@@ -62,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     let extractor = Extractor::new(&engine, finder.as_ref(), &options, &cancel)?;
     let (mut out, mut bad) = (BufWriter::new(io::stdout().lock()), BadRows::default());
-    format.begin(&mut out)?;
+    if options.known.is_some() { format.begin_marked(&mut out) } else { format.begin(&mut out) }?;
     for finding in extractor.run(arguments.text.documents()) {
         match finding? {
             Finding::Fact(fact) => format.write(&mut out, &fact)?,

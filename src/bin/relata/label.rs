@@ -5,8 +5,10 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use relata::extract::{LabelOptions, Labelled, label, link_names};
-use relata::formats::{read_triples, write_model_labelled_row_json, write_row_json};
+use relata::extract::{KnowledgeBase, LabelOptions, Labelled};
+use relata::formats::{
+    write_model_labelled_row_json, write_representative_row_json, write_row_json,
+};
 use relata::{Cancel, Device, Error};
 use tempfile::TempPath;
 
@@ -15,7 +17,7 @@ use crate::{teacher, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Known facts: CSV or TSV of head, relation and tail
+    /// Known facts: CSV or TSV of head, relation and tail, or N-Triples
     #[arg(long, value_name = "FILE", required_unless_present = "engine")]
     kb: Option<PathBuf>,
     #[command(flatten)]
@@ -28,9 +30,9 @@ pub struct Arguments {
     /// The share of the pairs that go to test.jsonl
     #[arg(long, value_name = "SHARE", requires = "out", default_value_t = LabelOptions::default().test_share)]
     test_share: f32,
-    /// NA pairs to sample for each pair in the knowledge base
-    #[arg(long, value_name = "RATIO", default_value_t = LabelOptions::default().negatives)]
-    negatives: f32,
+    /// Train on only this many NA pairs for each pair in the knowledge base [default: all]
+    #[arg(long, value_name = "RATIO")]
+    negatives: Option<f32>,
     /// Decides the sample and the split
     #[arg(long, value_name = "N", default_value_t = LabelOptions::default().seed)]
     seed: u64,
@@ -50,7 +52,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         );
     }
     let mut options = LabelOptions::default();
-    (options.negatives, options.test_share) = (arguments.negatives, arguments.test_share);
+    options.negatives = arguments.negatives.unwrap_or(options.negatives);
+    options.test_share = if paths.is_some() { arguments.test_share } else { 0.0 };
     (options.seed, options.unsplit) = (arguments.seed, arguments.text.unsplit);
 
     let Arguments { kb, teacher, text, out, device, .. } = arguments;
@@ -78,12 +81,11 @@ fn from_knowledge_base(
     options: &LabelOptions,
     bad: &mut BadRows,
 ) -> Outcome<Vec<Labelled>> {
-    let mut triples = read_triples(path)?;
-    let names = link_names(&mut triples, text.finder.names()?);
-    let finder = text.finder.open(&names, teacher.options(*device))?;
+    let known = KnowledgeBase::read(path, text.finder.names()?)?;
+    let finder = text.finder.open(&known.entities(), teacher.options(*device))?;
     text.require(finder.as_ref())?;
     let report = |notice| text::report(notice, bad);
-    Ok(label(&triples, finder.as_ref(), text.documents(), options, &Cancel::new(), report)?)
+    Ok(known.label(finder.as_ref(), text.documents(), options, &Cancel::new(), report)?)
 }
 
 /// Both files appear whole, or neither does.
@@ -130,8 +132,12 @@ fn write<'a>(
     by_model: bool,
 ) -> io::Result<String> {
     let (mut out, mut pairs, mut rows) = (BufWriter::new(out), 0, 0);
-    let write_row = if by_model { write_model_labelled_row_json } else { write_row_json };
     for bag in bags {
+        let write_row = match bag.representative {
+            _ if by_model => write_model_labelled_row_json,
+            true => write_representative_row_json,
+            false => write_row_json,
+        };
         for (label, instance) in
             bag.labels.iter().flat_map(|label| bag.instances.iter().map(move |one| (label, one)))
         {

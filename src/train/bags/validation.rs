@@ -6,7 +6,7 @@ use super::corpus::distinct;
 use super::dataset::{Dataset, Item};
 use crate::backend::{Device, split_by_size};
 use crate::error::{ErrorKind, Result};
-use crate::metrics::{Evaluation, Thresholds};
+use crate::metrics::{Evaluation, Thresholds, Validation};
 use crate::model::{BATCH_SENTENCES, Checkpoint, Int8Check, Model, TokenBag};
 use crate::runtime::Cancel;
 use crate::text::{Evidence, MAX_BAG_SENTENCES, Prediction};
@@ -28,6 +28,7 @@ pub(super) fn validate(
         sentences.collect::<Result<_>>().map(TokenBag::of_sentences)
     };
     let (labels, mut predictions, mut gold) = (model.labels().names(), Vec::new(), Vec::new());
+    let mut validation = Validation::default();
     let untaught = dataset.untaught(labels.len());
     for items in split_by_size(&dataset.validation, BATCH_SENTENCES, |item| item.records.len()) {
         let answers = model.score_tokens(items.iter().map(read).collect(), cancel)?;
@@ -38,10 +39,12 @@ pub(super) fn validate(
             }
             let mut prediction = Prediction { evidence: Evidence::default(), ..answer? };
             untaught.iter().for_each(|&label| prediction.scores[label] = 0.0);
+            let truth =
+                BTreeSet::from_iter(dataset.labels(item).into_iter().map(|at| labels[at].clone()));
+            let content = distinct(item.records).fold(0, |content, record| content ^ record.key);
+            validation.add(content, Some(item.records[0].names), &prediction, &truth);
             predictions.push(prediction);
-            gold.push(BTreeSet::from_iter(
-                dataset.labels(item).into_iter().map(|at| labels[at].clone()),
-            ));
+            gold.push(truth);
         }
     }
     let overflowed = dataset.validation.len() - predictions.len();
@@ -51,12 +54,7 @@ pub(super) fn validate(
     }
     // Few digits, so that it comes back from a checkpoint's JSON exactly.
     let auc = (evaluation.report().auc * 1e4).round() / 1e4;
-    Ok(Validated {
-        epoch,
-        auc,
-        overflowed,
-        thresholds: Thresholds::fit(predictions.iter().zip(&gold)),
-    })
+    Ok(Validated { epoch, auc, overflowed, thresholds: validation.fit(&Thresholds::unfitted()) })
 }
 
 /// On the start of some held-out bags, and of training bags of every label. The sample is small beside

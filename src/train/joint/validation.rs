@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::Inventory;
 use crate::error::Result;
-use crate::metrics::{Evaluation, Gold, Matched, Thresholds};
+use crate::metrics::{Evaluation, Gold, Matched, Thresholds, Validation};
 use crate::model::{JointModel, Question, Reading, Relation, Text};
 use crate::runtime::Cancel;
 use crate::text::{AnnotatedText, Prediction, sentence_ends};
@@ -46,19 +46,18 @@ pub(super) fn validate(
         }
     }
 
-    let mut evaluation = Evaluation::default();
-    for (prediction, gold) in &items {
+    let (mut evaluation, mut validation) = (Evaluation::default(), Validation::default());
+    for (number, (prediction, gold)) in (0..).zip(&items) {
+        validation.add(number, None, prediction, gold);
         evaluation.add(prediction, &gold.iter().map(String::as_str).collect());
     }
     // Few digits, so that it comes back from a checkpoint's JSON exactly.
     let auc = (evaluation.report().auc * 1e4).round() / 1e4;
-    let thresholds = Thresholds::fit(items.iter().map(|(prediction, gold)| (prediction, gold)));
-    let facts = items.iter().flat_map(|(_, gold)| gold);
     Ok(Validated {
         epoch,
         auc,
         overflowed,
-        thresholds: thresholds.map(|fitted| fitted.shrunk(USUAL_THRESHOLD, facts)),
+        thresholds: validation.fit(&Thresholds::all_at(USUAL_THRESHOLD)),
     })
 }
 

@@ -1,0 +1,101 @@
+//! An index's first thresholds, from rows that stand for the pairs that extraction asks about.
+//!
+//! Few of those pairs are facts, and a knowledge base lacks some of the rest. So true facts score
+//! low, and the default threshold would miss many.
+
+use std::collections::HashSet;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::fitting::add_answer;
+use crate::error::Result;
+use crate::index::{Example, Index};
+use crate::metrics::{Thresholds, Validation};
+use crate::runtime::Cancel;
+use crate::text::NamePair;
+
+const FOLDS: u64 = 5;
+
+/// Held-out sentences repeat known pairs as new text does, so a threshold may follow them further down.
+const LEAST_PRECISION_ADDED: f64 = 0.2;
+
+/// The most that is kept, in examples and in bytes of their text.
+const MAX_EXAMPLES: usize = 50_000;
+const MAX_BYTES: usize = 32 << 20;
+
+/// No further fold is scored once this many examples are.
+const ENOUGH_SCORED: usize = 20_000;
+
+/// All the examples of a random share of the sentences.
+#[derive(Default)]
+pub(super) struct Sample {
+    examples: Vec<Example>,
+    bytes: usize,
+    /// The share is 2 to the minus this.
+    halvings: u32,
+    offered: usize,
+}
+
+impl Sample {
+    pub fn offer(&mut self, example: &Example) {
+        self.offered += 1;
+        if is_drawn(example, self.halvings) {
+            self.bytes += example.instance.text().len();
+            self.examples.push(Example::new(example.instance.clone(), &example.label));
+        }
+        while self.examples.len() > MAX_EXAMPLES || self.bytes > MAX_BYTES {
+            self.halvings += 1;
+            self.examples.retain(|example| is_drawn(example, self.halvings));
+            self.bytes = self.examples.iter().map(|example| example.instance.text().len()).sum();
+        }
+    }
+
+    /// Leaves alone an index that has thresholds, or that mostly holds other examples.
+    pub fn fit(self, index: &Index) -> Result<()> {
+        if 2 * self.offered <= index.counts()?.examples || index.thresholds()?.is_some() {
+            return Ok(());
+        }
+        let (mut all, mut new_pairs, mut scored) =
+            (Validation::default(), Validation::default(), 0);
+        for fold in 0..FOLDS {
+            let (held_out, taught): (Vec<_>, Vec<_>) =
+                self.examples.iter().partition(|example| sentence_hash(example) % FOLDS == fold);
+            let trial = Index::in_memory(index.settings())?;
+            trial.add(&taught)?;
+            let known: HashSet<_> = taught.iter().map(|one| NamePair::of(&one.instance)).collect();
+            let bags =
+                Vec::from_iter(held_out.iter().map(|one| std::slice::from_ref(&one.instance)));
+            let answers = trial.score(&bags, &Cancel::new())?;
+            for ((example, bag), answer) in held_out.iter().zip(bags).zip(answers) {
+                // A bad row had its error when it was added.
+                let Ok(prediction) = answer else { continue };
+                let gold = [example.label.clone()].into();
+                add_answer(&mut all, bag, &prediction, &gold);
+                if !known.contains(&NamePair::of(&example.instance)) {
+                    add_answer(&mut new_pairs, bag, &prediction, &gold);
+                }
+            }
+            scored += held_out.len();
+            if scored >= ENOUGH_SCORED {
+                break;
+            }
+        }
+        let unfitted = Thresholds::unfitted();
+        let Some(fitted) = all.fit_adding_from(&unfitted, LEAST_PRECISION_ADDED) else {
+            return Ok(());
+        };
+        // A precision must also hold on text that repeats none of the pairs.
+        index.set_thresholds(match new_pairs.fit(&unfitted) {
+            Some(stricter) => fitted.with_precisions_of(&stricter),
+            None => fitted,
+        })
+    }
+}
+
+fn sentence_hash(example: &Example) -> u64 {
+    xxh3_64(example.instance.text().as_bytes())
+}
+
+fn is_drawn(example: &Example, halvings: u32) -> bool {
+    sentence_hash(example).leading_zeros() >= halvings
+}
