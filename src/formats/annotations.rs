@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::row::{Argument, Entries, Origin, Row, unless_blank};
 use crate::error::{Error, Result, ensure, error};
-use crate::text::{AnnotatedText, Belief, EntityMention, Span, check_length, sentence_ends};
+use crate::text::{
+    AnnotatedText, Belief, EntityMention, OffsetMap, Span, check_length, sentence_ends,
+};
 
 /// The most ordered pairs that are made from one sentence, which allows it 100 entities.
 pub const MAX_SENTENCE_PAIRS: usize = 10_000;
@@ -26,6 +29,8 @@ pub(super) struct Annotations {
     problems: Vec<(Origin, Error)>,
     /// Whether the file says that the text may have unmarked entities.
     pub may_lack_entities: bool,
+    /// Whether a document's file marks no relations at all, so that its pairs have no label.
+    pub is_unlabelled: bool,
 }
 
 /// A text with all that its file marks in it.
@@ -105,6 +110,20 @@ impl Annotations {
         }
     }
 
+    /// For a file that knows an entity by its offsets, and may give it many times. Returns its key.
+    pub fn add_entity_at(
+        &mut self,
+        origin: &Origin,
+        pos: [usize; 2],
+        entity: impl FnOnce([usize; 2]) -> Result<Argument>,
+    ) -> String {
+        let key = format!("{pos:?}");
+        if !self.positions.contains_key(&key) {
+            self.add_entity(origin, &key, entity(pos));
+        }
+        key
+    }
+
     pub fn add_relation(&mut self, origin: &Origin, keys: [&str; 2], labels: &[impl AsRef<str>]) {
         if let Err(error) = self.relate(origin, keys, labels) {
             let [head, tail] = keys;
@@ -153,10 +172,30 @@ impl Annotations {
 
     /// A document whose file does not say where its sentences end.
     pub fn of_document(self, text: String, origin: &Origin) -> Annotated {
+        let edges = self.sentence_edges(&text);
+        let unrelated = (!self.is_unlabelled).then_some(NEGATIVE);
+        self.in_sentences(text, edges, unrelated, origin)
+    }
+
+    /// Where the sentences of `text` start, and then its length. None starts inside an entity.
+    pub fn sentence_edges(&self, text: &str) -> Vec<usize> {
         let mut spans: Vec<_> = self.entities.iter().map(|(_, entity)| entity.span).collect();
         spans.sort_unstable();
-        let edges = [vec![0], sentence_ends(&text, spans)].concat();
-        self.in_sentences(text, edges, Some(NEGATIVE), origin)
+        [vec![0], sentence_ends(text, spans)].concat()
+    }
+
+    /// A document that its file gives as `words`, cut into `sentences`.
+    pub fn of_words(
+        self,
+        words: &[&str],
+        sentences: &[Range<usize>],
+        unrelated: Option<&'static str>,
+        origin: &Origin,
+    ) -> Annotated {
+        let (text, offsets) = (words.join(" "), OffsetMap::words(words));
+        let starts = sentences.iter().skip(1).filter_map(|own| offsets.span(own.clone()).ok());
+        let edges = [0].into_iter().chain(starts.map(|span| span.start)).chain([text.len()]);
+        self.in_sentences(text, edges.collect(), unrelated, origin).tokenised()
     }
 
     /// `edges` are the offsets at which sentences start, and then the text's length.

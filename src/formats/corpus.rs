@@ -8,7 +8,7 @@ use super::objects::Objects;
 use super::record::Record;
 use super::row::{Entries, Row};
 use super::table::{Header, Table};
-use super::{brat, conll, json, json_corpus, riedel, semeval, spreadsheet};
+use super::{brat, conll, json, json_corpus, pubtator, riedel, semeval, spreadsheet};
 use crate::error::{Result, error};
 
 /// Streams the rows of a corpus in any format that `docs/formats.md` lists, plain or gzipped. `-`
@@ -31,13 +31,17 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
     let first_line = preview.lines().next().filter(|line| !line.contains(['{', '[']));
     let starts_as_table = first_line
         .is_some_and(|line| Header::find(&input.file, line, &spreadsheet::REQUIRED).is_some());
-    if preview.trim().is_empty() || Objects::begin(&preview) {
+    if json_corpus::is_grouped(&preview) {
+        Ok(T::of_rows(json_corpus::read_grouped(input)))
+    } else if preview.trim().is_empty() || Objects::begin(&preview) {
         json_corpus::read_objects(input)
     } else if !named_as_table && !starts_as_table && any_line(json::begins_object) {
         // Before tables, since a list of tokens can pass for a header.
         json_corpus::read_lines(input)
-    } else if let Some(header) = Header::find(&input.file, &preview, &spreadsheet::REQUIRED) {
+    } else if let Some(header) = spreadsheet::header(&input.file, &preview) {
         Ok(T::of_rows(spreadsheet::read(Table::new(input, header)?)))
+    } else if any_line(pubtator::is_title) {
+        Ok(pubtator::read(Lines::from(input)))
     } else if any_line(semeval::is_sentence) {
         Ok(T::of_rows(semeval::read(Lines::from(input))))
     } else if any_line(riedel::is_row) {
@@ -50,11 +54,11 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
         Err(error!(InvalidInput, "{}:{line}: {advice}", input.file))
     } else {
         let advice = match named_as_table {
-            true => "found no header with the columns `text`, `head` and `tail`",
+            true => spreadsheet::NO_HEADER,
             false => {
-                "not a corpus in a known format: OpenNRE, TACRED, SpERT, DocRED or Label Studio \
-                 JSON, SemEval's tagged text, Riedel's TSV, CoNLL columns, a brat folder or .ann \
-                 file, or a table with the columns `text`, `head` and `tail`"
+                "not a corpus in a known format: JSON of a kind that docs/formats.md lists, \
+                 SemEval's tagged text, PubTator's text, Riedel's TSV, CoNLL columns, a brat \
+                 folder or .ann file, or a table with the columns `text`, `head` and `tail`"
             }
         };
         Err(error!(InvalidInput, "{}: {advice}", input.file))

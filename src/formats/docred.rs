@@ -5,15 +5,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::annotations::{Annotations, NEGATIVE};
 use super::json::{Offset, parse};
+use super::locate::{MAX_MENTION_PAIRS, nearest_pairs};
 use super::record::Record;
 use super::row::{Argument, Entries, Origin};
 use super::treebank::restore_brackets;
 use crate::backend::ranges;
 use crate::error::{Result, ensure, error};
 use crate::text::OffsetMap;
-
-/// The most pairs of mentions that one fact is listed for.
-const MAX_MENTION_PAIRS: usize = 1024;
 
 #[derive(Deserialize)]
 struct Document {
@@ -66,7 +64,10 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
     for Fact { h, t, r } in labels.iter().flatten() {
         match (entities.get(h.0), entities.get(t.0)) {
             (Some(heads), Some(tails)) if !heads.is_empty() && !tails.is_empty() => {
-                for [head, tail] in nearest_pairs(heads, tails) {
+                let [heads, tails] = [heads, tails].map(|mentions| {
+                    Vec::from_iter(mentions.iter().take(MAX_MENTION_PAIRS).map(|one| one.sent_id.0))
+                });
+                for [head, tail] in nearest_pairs(&heads, &tails) {
                     annotations.add_relation(origin, [&key(h.0, head), &key(t.0, tail)], &[r]);
                 }
             }
@@ -80,23 +81,5 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
         }
     }
 
-    let text = words.join(" ");
-    let mut edges = vec![0];
-    edges.extend(
-        sentences.iter().skip(1).filter_map(|own| Some(offsets.span(own.clone()).ok()?.start)),
-    );
-    edges.push(text.len());
-    Ok(T::of_text(
-        annotations.in_sentences(text, edges, labels.map(|_| NEGATIVE), origin).tokenised(),
-    ))
-}
-
-/// The pairs of mentions that share a sentence, or else the nearest one.
-fn nearest_pairs(heads: &[Mention], tails: &[Mention]) -> Vec<[usize; 2]> {
-    let apart = |&[head, tail]: &[usize; 2]| heads[head].sent_id.0.abs_diff(tails[tail].sent_id.0);
-    let all = (0..heads.len().min(MAX_MENTION_PAIRS))
-        .flat_map(|head| (0..tails.len().min(MAX_MENTION_PAIRS)).map(move |tail| [head, tail]));
-    let together: Vec<_> =
-        all.clone().filter(|pair| apart(pair) == 0).take(MAX_MENTION_PAIRS).collect();
-    if together.is_empty() { Vec::from_iter(all.min_by_key(apart)) } else { together }
+    Ok(T::of_text(annotations.of_words(&words, &sentences, labels.map(|_| NEGATIVE), origin)))
 }

@@ -11,7 +11,10 @@ use super::lines::Lines;
 use super::objects::Objects;
 use super::record::Record;
 use super::row::{Entries, Origin, Row};
-use super::{annotated_lines, docred, fact_lines, label_studio, opennre, spert, tacred};
+use super::{
+    annotated_lines, doccano, docred, dygie, fact_lines, fewrel, label_studio, opennre, prodigy,
+    spert, tacred, tags, triple_list,
+};
 use crate::error::{Result, ensure, error};
 
 /// How a format turns one object into records.
@@ -26,6 +29,8 @@ fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
     let has = |field| fields.contains_key(field);
     if has("h") && has("evidence") && has("engine") && !has("scores") {
         Ok(|object, origin| fact_lines::rows(object, origin).map(T::of_rows))
+    } else if has("h") && has("tokens") && fewrel::is_sentence(object) {
+        Ok(|object, origin| Ok(one_row(origin, fewrel::row(object, None, origin)?)))
     } else if has("h") || has("t") {
         Ok(|object, origin| Ok(one_row(origin, opennre::row(object, origin)?)))
     } else if has("entities") && has("facts") {
@@ -38,12 +43,26 @@ fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
         Ok(docred::records)
     } else if has("data") && has("annotations") {
         Ok(label_studio::records)
+    } else if has("sentences") && ["ner", "relations", "doc_key"].into_iter().any(has) {
+        Ok(dygie::records)
+    } else if has("triple_list") {
+        Ok(triple_list::records)
+    } else if has("text") && ["spans", "_task_hash"].into_iter().any(has)
+        || has("text") && has("relations") && has("tokens")
+    {
+        Ok(prodigy::records)
+    } else if tags::is_row(object) {
+        Ok(|object, origin| Ok(one_row(origin, tags::row(object, origin)?)))
+    } else if doccano::is_example(object) {
+        Ok(doccano::records)
     } else {
         Err(error!(
             InvalidInput,
-            "JSON in no known format: expected the fields `h` and `t` (OpenNRE), `subj_start` \
-                 (TACRED), `tokens` and `entities` (SpERT), `sents` and `vertexSet` (DocRED), or \
-                 `data` and `annotations` (Label Studio's full JSON export)"
+            "JSON in no known format: expected the fields `h` and `t` (OpenNRE, FewRel), \
+             `subj_start` (TACRED), `tokens` and `entities` (SpERT), `sents` and `vertexSet` \
+             (DocRED), `sentences` and `ner` (DyGIE), `triple_list`, `text` and `spans` (Prodigy), \
+             `entities` with `start_offset` (doccano), or `data` and `annotations` (Label \
+             Studio's full JSON export)"
         ))
     }
 }
@@ -72,6 +91,18 @@ pub(super) fn read_objects<T: Record>(input: Input) -> Result<Entries<T>> {
             (origin, row.map_err(|error| error.within(format_args!("record {number}"))))
         })
     })))
+}
+
+/// Whether a file that starts with `preview` has FewRel's sentences, grouped by relation.
+pub(super) fn is_grouped(preview: &str) -> bool {
+    Objects::first_in_group(preview).is_some_and(fewrel::is_sentence)
+}
+
+pub(super) fn read_grouped(input: Input) -> Entries {
+    Box::new((1_usize..).zip(Objects::grouped(input)).map(|(number, (origin, group, object))| {
+        let row = object.and_then(|object| fewrel::row(&object, group.as_deref(), &origin));
+        (origin, row.map_err(|error| error.within(format_args!("record {number}"))))
+    }))
 }
 
 /// The rows of each object, read in the format of the first one that has a known format.

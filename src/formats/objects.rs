@@ -15,6 +15,11 @@ pub(super) struct Objects {
     reader: BufReader<Box<dyn Read + Send>>,
     origin: Origin,
     in_array: bool,
+    /// Whether the file is one object whose fields are the arrays.
+    is_grouped: bool,
+    in_groups: bool,
+    /// The name of the array that is being read.
+    group: Option<String>,
     failed: bool,
 }
 
@@ -28,17 +33,40 @@ impl Objects {
         }
     }
 
+    /// The first object of a file that starts as `{"name": [{…}`, if `preview` has all of it.
+    pub fn first_in_group(preview: &str) -> Option<&str> {
+        fn split_value(text: &str) -> Option<(&str, &str)> {
+            let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+            values.next()?.ok()?;
+            text.split_at_checked(values.byte_offset())
+        }
+        let (_, rest) = split_value(preview.trim_start().strip_prefix('{')?)?;
+        let elements = rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('[')?;
+        Some(split_value(elements)?.0)
+    }
+
+    /// Reads a file that is one object of arrays. Each object comes with the name of its array.
+    pub fn grouped(input: Input) -> impl Iterator<Item = (Origin, Option<String>, Result<String>)> {
+        let mut objects = Self { is_grouped: true, ..Self::from(input) };
+        std::iter::from_fn(move || {
+            let (origin, object) = objects.next()?;
+            Some((origin, objects.group.clone(), object))
+        })
+    }
+
     /// Moves to the start of the next object, if there is one.
     fn advance(&mut self) -> Result<bool> {
         loop {
             let buffer =
                 self.reader.fill_buf().map_err(|cause| Error::caused_by(ErrorKind::Io, cause))?;
+            let between_groups = self.is_grouped && !self.in_array;
             match buffer.first() {
                 None => {
+                    let bracket = if self.in_array { ']' } else { '}' };
                     ensure!(
-                        !self.in_array,
+                        !self.in_array && !self.in_groups,
                         InvalidInput,
-                        "the file ends before its closing `]`; {READING_STOPS}"
+                        "the file ends before its closing `{bracket}`; {READING_STOPS}"
                     );
                     return Ok(false);
                 }
@@ -46,6 +74,13 @@ impl Objects {
                 Some(b' ' | b'\t' | b'\r' | b',') => {}
                 Some(b'[') if !self.in_array => self.in_array = true,
                 Some(b']') if self.in_array => self.in_array = false,
+                Some(b'{') if between_groups && !self.in_groups => self.in_groups = true,
+                Some(b'}') if between_groups && self.in_groups => self.in_groups = false,
+                Some(b':') if between_groups => {}
+                Some(b'"') if between_groups => {
+                    self.group = serde_json::from_slice(&self.read_object()?).ok();
+                    continue;
+                }
                 Some(_) => return Ok(true),
             }
             self.reader.consume(1);
@@ -75,7 +110,15 @@ impl Objects {
 impl From<Input> for Objects {
     fn from(Input { file, bytes }: Input) -> Self {
         let origin = Origin { file, line: 1 };
-        Self { reader: BufReader::new(bytes), origin, in_array: false, failed: false }
+        Self {
+            reader: BufReader::new(bytes),
+            origin,
+            in_array: false,
+            is_grouped: false,
+            in_groups: false,
+            group: None,
+            failed: false,
+        }
     }
 }
 

@@ -1,14 +1,12 @@
 //! SemEval-2010 task 8: a numbered sentence with `<e1>` and `<e2>` tags, then its label, if any.
 
 use super::lines::Lines;
-use super::row::{Argument, Entries, Origin, Row};
-use crate::error::{Result, ensure, error};
-use crate::text::Span;
-
-const TAGS: [&str; 4] = ["<e1>", "</e1>", "<e2>", "</e2>"];
+use super::row::{Entries, Origin, Row};
+use super::tags::{has_tags, remove_tags};
+use crate::error::{Result, error};
 
 pub(super) fn is_sentence(line: &str) -> bool {
-    line.contains(TAGS[0]) && split_number(line).is_some()
+    has_tags(line) && split_number(line).is_some()
 }
 
 pub(super) fn read(lines: Lines) -> Entries {
@@ -26,7 +24,7 @@ pub(super) fn read(lines: Lines) -> Entries {
 
 /// A sentence that has lost its number or its tags is still no label.
 fn is_label(line: &str) -> bool {
-    split_number(line).is_none() && !TAGS.iter().any(|tag| line.contains(tag))
+    split_number(line).is_none() && !has_tags(line)
 }
 
 fn split_number(line: &str) -> Option<(&str, &str)> {
@@ -41,27 +39,6 @@ fn row(line: &str, labels: Vec<String>, origin: &Origin) -> Result<Row> {
     })?;
     // Quotes inside the sentence are not escaped.
     let tagged = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(quoted);
-    let (text, [e1, e1_end, e2, e2_end]) = remove_tags(tagged)?;
-    ensure!(e1 < e1_end && e2 < e2_end, InvalidInput, "a pair of tags is empty or reversed");
-    let arguments = [e1..e1_end, e2..e2_end].map(|at| Argument::at_bytes(&text, Span::from(at)));
+    let (text, arguments) = remove_tags(tagged)?;
     Ok(Row::new(text, arguments, labels, origin)?.with_id(Some(number.to_owned())))
-}
-
-/// The plain text, and where in it each of [`TAGS`] stood.
-fn remove_tags(tagged: &str) -> Result<(String, [usize; 4])> {
-    let mut found = Vec::new();
-    for (which, tag) in TAGS.into_iter().enumerate() {
-        let count = tagged.matches(tag).count();
-        ensure!(count == 1, InvalidInput, "the sentence has {count} {tag} tags, and needs one");
-        found.extend(tagged.find(tag).map(|at| (at, which)));
-    }
-    found.sort_unstable();
-    let (mut text, mut edges, mut done) = (String::new(), [0; 4], 0);
-    for (at, which) in found {
-        text.push_str(&tagged[done..at]);
-        edges[which] = text.len();
-        done = at + TAGS[which].len();
-    }
-    text.push_str(&tagged[done..]);
-    Ok((text, edges))
 }

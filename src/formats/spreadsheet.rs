@@ -5,10 +5,15 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fact_table::{self, unguard};
-use super::locate::{check_quotation, closest_pair, count_whole_words, line_end_variants};
+use super::input::first_lines;
+use super::locate::{
+    check_quotation, closest_pair, count_whole_words, line_end_variants, with_plain_spaces,
+};
 use super::missing::is_missing;
 use super::row::{Argument, Entries, Origin, Row};
-use super::table::{Column, HEAD, RELATION, Record, TAIL, Table};
+use super::semeval;
+use super::table::{Column, HEAD, Header, RELATION, Record, TAIL, Table};
+use super::tags::{has_tags, remove_tags};
 use crate::error::{Result, ensure, error};
 use crate::text::OffsetMap;
 
@@ -16,6 +21,9 @@ const ID: Column = &["id"];
 const TEXT: Column = &["text", "sentence"];
 
 pub(super) const REQUIRED: [Column; 3] = [TEXT, HEAD, TAIL];
+
+pub(super) const NO_HEADER: &str = "found no header with the columns `text`, `head` and `tail`, \
+    or with `text` alone if <e1> and <e2> tags mark the entities";
 
 /// The columns that describe one of the two entities.
 struct Role {
@@ -47,6 +55,33 @@ const ROLES: [Role; 2] = [
     },
 ];
 
+/// How a table of rows that starts with `preview` is laid out, if it is one.
+pub(super) fn header(file: &str, preview: &str) -> Option<Header> {
+    Header::find(file, preview, &REQUIRED).or_else(|| {
+        let (line, tagged) = first_lines(preview).find(|(_, line)| has_tags(line))?;
+        let above = Vec::from_iter(preview.lines().take(line - 1)).join("\n");
+        Header::find(file, &above, &[TEXT]).or_else(|| {
+            // SemEval has a number and a sentence on one line, and the label on the next.
+            let is_semeval = semeval::is_sentence(tagged) && tagged.trim().split('\t').count() < 3;
+            Header::infer(file, tagged, tagged_columns).filter(|_| !is_semeval)
+        })
+    })
+}
+
+/// Without a header, a row has a tagged text, perhaps a label, and perhaps a number before both.
+fn tagged_columns(cells: &[String]) -> Option<Vec<Column>> {
+    let is_numbered = cells.len() == 3 && cells[0].trim().parse::<u64>().is_ok();
+    let columns = match Vec::from_iter(cells.iter().map(|cell| has_tags(cell)))[..] {
+        [true] => vec![TEXT],
+        [true, false] => vec![TEXT, RELATION],
+        [false, true] => vec![RELATION, TEXT],
+        [false, true, false] if is_numbered => vec![ID, TEXT, RELATION],
+        [false, false, true] if is_numbered => vec![ID, RELATION, TEXT],
+        _ => return None,
+    };
+    Some(columns)
+}
+
 pub(super) fn read(table: Table) -> Entries {
     let mut taken = HashSet::new();
     Box::new(table.map(move |(origin, record)| {
@@ -63,20 +98,45 @@ fn row(record: &Record, origin: &Origin) -> Result<Row> {
     let cells = Cells { record, of_facts: fact_table::wrote(record) };
     let text = cells.unguarded(record.raw(TEXT));
     ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
-    let names = [ROLES[0].mention(cells)?, ROLES[1].mention(cells)?];
-    let (text, mut arguments) =
-        match [ROLES[0].offsets(record, names[0])?, ROLES[1].offsets(record, names[1])?] {
-            [Some(head), Some(tail)] => by_offsets(text, names, [head, tail])?,
-            [None, None] => (text.trim().to_owned(), by_name(text.trim(), names, cells.of_facts)?),
-            _ => {
-                return Err(error!(InvalidInput, "give offsets for both entities, or for neither"));
-            }
-        };
+    let (text, mut arguments) = marked(text, cells)?;
     for (argument, role) in arguments.iter_mut().zip(&ROLES) {
         (argument.id, argument.kind) = (cells.known(role.id)?, cells.known(role.kind)?);
     }
     let labels = Vec::from_iter(cells.optional(RELATION)?.map(str::to_owned));
     Ok(Row::new(text, arguments, labels, origin)?.with_id(cells.known(ID)?))
+}
+
+/// The text, and its head and tail as its tags, its offsets or else their names mark them.
+fn marked(text: &str, cells: Cells) -> Result<(String, [Argument; 2])> {
+    let record = cells.record;
+    if !record.has(HEAD) || !record.has(TAIL) {
+        return remove_tags(text.trim());
+    }
+    let names = [ROLES[0].mention(cells)?, ROLES[1].mention(cells)?];
+    match [ROLES[0].offsets(record, names[0])?, ROLES[1].offsets(record, names[1])?] {
+        [Some(head), Some(tail)] => {
+            let tagged = |error| by_tags(text, names).map_err(|_| error);
+            by_offsets(text, names, [head, tail]).or_else(tagged)
+        }
+        [None, None] if has_tags(text) && !cells.of_facts => by_tags(text, names),
+        [None, None] => Ok((text.trim().to_owned(), by_name(text.trim(), names, cells.of_facts)?)),
+        _ => Err(error!(InvalidInput, "give offsets for both entities, or for neither")),
+    }
+}
+
+/// Tags are often numbered in the order of the text, so the names say which entity is the head.
+fn by_tags(tagged: &str, names: [&str; 2]) -> Result<(String, [Argument; 2])> {
+    let (text, mut arguments) = remove_tags(tagged.trim())?;
+    let are_named = |arguments: &[Argument; 2]| {
+        let mut named = arguments.iter().zip(names);
+        named.all(|(argument, name)| check_quotation(&text[argument.span.range()], name).is_ok())
+    };
+    if !are_named(&arguments) {
+        arguments.reverse();
+    }
+    let [head, tail] = names;
+    ensure!(are_named(&arguments), InvalidInput, "the tags do not mark {head:?} and {tail:?}");
+    Ok((text, arguments))
 }
 
 /// A row's cells, as they were before `extract` wrote them, if it did.
@@ -126,9 +186,7 @@ fn by_offsets(
 
 /// A fact is about one particular mention, so there a name that is repeated cannot be guessed at.
 fn by_name(text: &str, names: [&str; 2], of_fact: bool) -> Result<[Argument; 2]> {
-    // Pasted text has no-break spaces and line breaks where a typed name has spaces.
-    let spaced = |text: &str| text.replace(char::is_whitespace, " ");
-    let (plain, [head, tail]) = (spaced(text), names.map(spaced));
+    let (plain, [head, tail]) = (with_plain_spaces(text), names.map(with_plain_spaces));
     let spans = closest_pair(&plain, &head, &tail)?;
     for name in [head, tail].iter().filter(|_| of_fact) {
         ensure!(

@@ -64,6 +64,22 @@ impl Header {
         Self { separator, headings, line: 0 }
     }
 
+    /// The layout of a table that has no header, if `columns` knows one by the cells of `row`.
+    pub fn infer(
+        file: &str,
+        row: &str,
+        columns: impl Fn(&[String]) -> Option<Vec<Column>>,
+    ) -> Option<Self> {
+        // Elsewhere a comma or a semicolon is more likely to be part of a sentence.
+        let is_possible = |&separator: &u8| separator == b'\t' || has_ending(file, "csv");
+        let layouts = separators(file).into_iter().filter(is_possible).filter_map(|separator| {
+            let columns = columns(&split(row, separator))?;
+            let headings = columns.iter().map(|column| plain(column[0])).collect();
+            Some(Self { separator, headings, line: 0 })
+        });
+        layouts.rev().max_by_key(|header| header.headings.len())
+    }
+
     fn position(&self, column: Column) -> Option<usize> {
         column.iter().find_map(|name| self.headings.iter().position(|own| is_plain(own, name)))
     }
