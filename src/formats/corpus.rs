@@ -7,6 +7,7 @@ use super::lines::Lines;
 use super::objects::Objects;
 use super::record::Record;
 use super::row::{Entries, Row};
+use super::sheets::Sheets;
 use super::table::{Header, Table};
 use super::{brat, conll, json, json_corpus, pubtator, riedel, semeval, spreadsheet};
 use crate::error::{Result, error};
@@ -21,6 +22,13 @@ pub fn read_rows(path: &Path) -> Result<impl Iterator<Item = Result<Row>> + Send
 }
 
 pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
+    if let Some(sheets) = Sheets::open(path)? {
+        // Parquet with lists or structs in it has the fields of a JSON format.
+        if sheets.is_nested() && spreadsheet::header("", &sheets.preview()).is_none() {
+            return json_corpus::read_each(sheets.objects());
+        }
+        return Ok(T::of_rows(spreadsheet::read(sheets.records(spreadsheet::required_header)?)));
+    }
     if path.is_dir() || brat::is_annotation_file(path) {
         return brat::read(path);
     }
@@ -39,7 +47,7 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
         // Before tables, since a list of tokens can pass for a header.
         json_corpus::read_lines(input)
     } else if let Some(header) = spreadsheet::header(&input.file, &preview) {
-        Ok(T::of_rows(spreadsheet::read(Table::new(input, header)?)))
+        Ok(T::of_rows(spreadsheet::read(Box::new(Table::new(input, header)?))))
     } else if any_line(pubtator::is_title) {
         Ok(pubtator::read(Lines::from(input)))
     } else if any_line(semeval::is_sentence) {

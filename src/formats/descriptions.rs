@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::input::Input;
-use super::table::{Column, Header, RELATION, Record, Table};
+use super::sheets::open_table;
+use super::table::{Column, Header, RELATION, Record};
 use crate::error::{Result, ensure, error};
 use crate::text::Description;
 
@@ -12,7 +12,7 @@ const HEAD_TYPE: Column = &["head_type", "subject_type", "subj_type"];
 const TAIL_TYPE: Column = &["tail_type", "object_type", "obj_type"];
 const SYMMETRIC: Column = &["symmetric", "symmetrical"];
 
-/// Reads a CSV or TSV with the columns `relation` and `description`, and optionally `head_type`,
+/// Reads a table with the columns `relation` and `description`, and optionally `head_type`,
 /// `tail_type` and `symmetric`.
 ///
 /// Fails on the first bad row, with its file and line.
@@ -23,20 +23,21 @@ const SYMMETRIC: Column = &["symmetric", "symmetrical"];
 /// # Ok::<(), relata::Error>(())
 /// ```
 pub fn read_descriptions(path: &Path) -> Result<Vec<Description>> {
-    let (input, preview) = Input::open_with_preview(path)?;
-    let file = input.file.clone();
-    let header = Header::find(&file, &preview, &[RELATION, DESCRIPTION]).ok_or_else(|| {
+    let rows = open_table(path, header)?.map(|(origin, record)| {
+        record.and_then(|record| description(&record)).map_err(|error| error.within(origin))
+    });
+    let descriptions: Vec<_> = rows.collect::<Result<_>>()?;
+    ensure!(!descriptions.is_empty(), InvalidInput, "{}: the table has no rows", path.display());
+    Ok(descriptions)
+}
+
+fn header(file: &str, preview: &str) -> Result<Header> {
+    Header::find(file, preview, &[RELATION, DESCRIPTION]).ok_or_else(|| {
         error!(
             InvalidInput,
             "{file}: found no header with the columns `relation` and `description`"
         )
-    })?;
-    let rows = Table::new(input, header)?.map(|(origin, record)| {
-        record.and_then(|record| description(&record)).map_err(|error| error.within(origin))
-    });
-    let descriptions: Vec<_> = rows.collect::<Result<_>>()?;
-    ensure!(!descriptions.is_empty(), InvalidInput, "{file}: the table has no rows");
-    Ok(descriptions)
+    })
 }
 
 fn description(record: &Record) -> Result<Description> {

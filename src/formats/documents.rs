@@ -1,4 +1,4 @@
-//! Raw text: plain files, a document a line, or JSON lines that may bring their entities.
+//! Raw text: plain files, a document a line, or JSON lines and tables that may bring their entities.
 
 use std::io::Read;
 use std::path::Path;
@@ -11,11 +11,17 @@ use super::input::{Input, has_ending};
 use super::json::{self, Offset, id_of, name_of};
 use super::lines::Lines;
 use super::objects::Objects;
+use super::sheets::Sheets;
+use super::table::{Column, Header, Record, Records, Table};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::text::{Document, EntityMention, OffsetMap};
 
 /// A plain file is read this much at a time.
 const PART_BYTES: u64 = 256 << 10;
+
+const TEXT: Column = &["text", "sentence", "content", "body"];
+const ID: Column = &["id", "doc_id", "document_id"];
+const ENTITIES: Column = &["entities"];
 
 /// How a file holds its documents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,15 +34,22 @@ pub enum DocumentLayout {
     Lines,
     /// Each line, or each item of an array, is a JSON object with `text`, and perhaps `id` and `entities`.
     Json,
+    /// Each row of a table is one. It has the column `text`, and perhaps `id`.
+    Table,
 }
 
 impl DocumentLayout {
-    /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, gzipped or not; otherwise text.
+    /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, and a table for `.csv` or
+    /// `.tsv`, gzipped or not; otherwise text.
     pub fn of(path: &Path) -> Self {
-        let is_json = ["jsonl", "ndjson", "json"]
-            .iter()
-            .any(|ending| has_ending(&path.to_string_lossy(), ending));
-        if is_json { Self::Json } else { Self::Text }
+        let has = |ending| has_ending(&path.to_string_lossy(), ending);
+        if ["jsonl", "ndjson", "json"].into_iter().any(has) {
+            Self::Json
+        } else if ["csv", "tsv"].into_iter().any(has) {
+            Self::Table
+        } else {
+            Self::Text
+        }
     }
 }
 
@@ -60,7 +73,14 @@ pub fn read_documents(
     path: &Path,
     layout: DocumentLayout,
 ) -> Result<Box<dyn Iterator<Item = Result<Document>> + Send>> {
+    if let Some(sheets) = Sheets::open(path)? {
+        return Ok(Box::new(rows(sheets.records(header)?)));
+    }
     let (input, preview) = Input::open_with_preview(path)?;
+    if layout == DocumentLayout::Table {
+        let header = header(&input.file, &preview)?;
+        return Ok(Box::new(rows(Box::new(Table::new(input, header)?))));
+    }
     if layout == DocumentLayout::Text {
         return Ok(Box::new(parts(input)));
     }
@@ -81,8 +101,35 @@ pub fn read_documents(
     })))
 }
 
+fn header(file: &str, preview: &str) -> Result<Header> {
+    Header::find(file, preview, &[TEXT]).ok_or_else(|| {
+        error!(
+            InvalidInput,
+            "{file}: found no header with the column `text`, which has the documents"
+        )
+    })
+}
+
+fn rows(table: Records) -> impl Iterator<Item = Result<Document>> + Send {
+    let fields = |record: Record| {
+        let entities = record.nested(ENTITIES).map(Vec::deserialize).transpose();
+        Ok(Line {
+            id: record.known(ID)?.map(Value::from),
+            text: record.text(TEXT)?.to_owned(),
+            entities: entities.map_err(|cause| error!(InvalidInput, "`entities`: {cause}"))?,
+        })
+    };
+    table.map(move |(origin, record)| {
+        let document = record.and_then(fields).and_then(|line| document(line, origin.to_string()));
+        document.map_err(|error| error.within(origin))
+    })
+}
+
 fn parse(line: &str, place: String) -> Result<Document> {
-    let Line { id, text, entities } = json::parse(line)?;
+    document(json::parse(line)?, place)
+}
+
+fn document(Line { id, text, entities }: Line, place: String) -> Result<Document> {
     let (searched, entities) = (entities.is_some(), entities.unwrap_or_default());
     let offsets = OffsetMap::code_points(if entities.is_empty() { "" } else { &text });
     let mention = |Entity { id, pos: [start, end], kind }| {

@@ -24,7 +24,7 @@ pub fn ends_reading(error: &Error) -> bool {
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// How much of a file is looked at to tell its format.
-const PREVIEW_BYTES: u64 = 64 << 10;
+pub(super) const PREVIEW_BYTES: u64 = 64 << 10;
 
 /// How far into a file its first row or its header may be.
 pub(super) const PREVIEW_ROWS: usize = 30;
@@ -62,7 +62,8 @@ impl Input {
         ensure!(
             !preview.contains('\0'),
             InvalidInput,
-            "{file}: not UTF-8 text; save the file as UTF-8, and a workbook as CSV UTF-8"
+            "{file}: not UTF-8 text; save the file as UTF-8, and a workbook as CSV UTF-8. Parquet \
+             and xlsx are read only by the relata command, from plain files on disk"
         );
         ensure!(
             preview.contains('\n') || !preview.trim_end().contains('\r'),

@@ -73,14 +73,20 @@ fn records<T: Record>(schema: Schema<T>, origin: Origin, object: Result<String>)
 }
 
 pub(super) fn read_lines<T: Record>(input: Input) -> Result<Entries<T>> {
-    let records = by_schema(Lines::from(input).map(|(origin, line)| {
+    read_each(Lines::from(input).map(|(origin, line)| {
         let object = line.and_then(|line| {
             ensure!(begins_object(&line), InvalidInput, "expected one JSON object on each line");
             Ok(line)
         });
         (origin, object)
-    }))?;
-    Ok(Box::new(records.flatten()))
+    }))
+}
+
+/// For objects that each have a place of their own.
+pub(super) fn read_each<T: Record>(
+    objects: impl Iterator<Item = (Origin, Result<String>)> + Send + 'static,
+) -> Result<Entries<T>> {
+    Ok(Box::new(by_schema(objects)?.flatten()))
 }
 
 /// A whole array is often one line, so errors also count the records.

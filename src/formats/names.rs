@@ -9,7 +9,8 @@ use indexmap::IndexSet;
 use super::input::{Input, first_lines, has_ending};
 use super::lines::Lines;
 use super::row::unless_blank;
-use super::table::{Column, Header, Record, Table};
+use super::sheets::Sheets;
+use super::table::{Column, Header, Record, Records, Table};
 use crate::error::{Result, ensure, error};
 
 const NAME: Column = &["name", "entity_name"];
@@ -39,6 +40,9 @@ pub struct NamedEntity {
 /// # Ok::<(), relata::Error>(())
 /// ```
 pub fn read_names(path: &Path) -> Result<Vec<NamedEntity>> {
+    if let Some(sheets) = Sheets::open(path)? {
+        return from_table(sheets.records(header)?);
+    }
     let (input, preview) = Input::open_with_preview(path)?;
     // Spreadsheets also save tables as `.txt`, with tabs.
     let has_columns = first_lines(&preview).any(|(_, line)| line.trim().contains('\t'));
@@ -47,13 +51,19 @@ pub fn read_names(path: &Path) -> Result<Vec<NamedEntity>> {
             Lines::from(input).map(|(at, line)| (at, line.map(|line| from_line(&line)))),
         );
     }
-    let header = Header::find(&input.file, &preview, &[NAME]).ok_or_else(|| {
+    let header = header(&input.file, &preview)?;
+    from_table(Box::new(Table::new(input, header)?))
+}
+
+fn header(file: &str, preview: &str) -> Result<Header> {
+    Header::find(file, preview, &[NAME]).ok_or_else(|| {
         let advice = "a plain list of names belongs in a .txt file, without tabs";
-        error!(InvalidInput, "{}: found no header with the column `name`; {advice}", input.file)
-    })?;
-    merge_names(
-        Table::new(input, header)?.map(|(at, row)| (at, row.and_then(|row| from_record(&row)))),
-    )
+        error!(InvalidInput, "{file}: found no header with the column `name`; {advice}")
+    })
+}
+
+fn from_table(table: Records) -> Result<Vec<NamedEntity>> {
+    merge_names(table.map(|(at, row)| (at, row.and_then(|row| from_record(&row)))))
 }
 
 fn from_line(line: &str) -> NamedEntity {
@@ -63,7 +73,11 @@ fn from_line(line: &str) -> NamedEntity {
 
 fn from_record(record: &Record) -> Result<NamedEntity> {
     let name = record.required(NAME)?;
-    let aliases = record.known(ALIASES)?.unwrap_or_default().split('|');
+    let list = record.list(ALIASES)?;
+    let aliases: Vec<_> = match &list {
+        Some(aliases) => aliases.iter().map(String::as_str).collect(),
+        None => record.known(ALIASES)?.unwrap_or_default().split('|').collect(),
+    };
     NamedEntity::from_row(name, record.known(ID)?, record.known(KIND)?, aliases)
 }
 

@@ -12,7 +12,7 @@ use super::locate::{
 use super::missing::is_missing;
 use super::row::{Argument, Entries, Origin, Row};
 use super::semeval;
-use super::table::{Column, HEAD, Header, RELATION, Record, TAIL, Table};
+use super::table::{Column, HEAD, Header, RELATION, Record, Records, TAIL};
 use super::tags::{has_tags, remove_tags};
 use crate::error::{Result, ensure, error};
 use crate::text::OffsetMap;
@@ -68,6 +68,11 @@ pub(super) fn header(file: &str, preview: &str) -> Option<Header> {
     })
 }
 
+/// As [`header`], for a file that can only be a table.
+pub(super) fn required_header(file: &str, preview: &str) -> Result<Header> {
+    header(file, preview).ok_or_else(|| error!(InvalidInput, "{file}: {NO_HEADER}"))
+}
+
 /// Without a header, a row has a tagged text, perhaps a label, and perhaps a number before both.
 fn tagged_columns(cells: &[String]) -> Option<Vec<Column>> {
     let is_numbered = cells.len() == 3 && cells[0].trim().parse::<u64>().is_ok();
@@ -82,7 +87,7 @@ fn tagged_columns(cells: &[String]) -> Option<Vec<Column>> {
     Some(columns)
 }
 
-pub(super) fn read(table: Table) -> Entries {
+pub(super) fn read(table: Records) -> Entries {
     let mut taken = HashSet::new();
     Box::new(table.map(move |(origin, record)| {
         let mut row = record.and_then(|record| row(&record, &origin));
@@ -96,13 +101,16 @@ pub(super) fn read(table: Table) -> Entries {
 
 fn row(record: &Record, origin: &Origin) -> Result<Row> {
     let cells = Cells { record, of_facts: fact_table::wrote(record) };
-    let text = cells.unguarded(record.raw(TEXT));
+    let text = cells.unguarded(record.text(TEXT)?);
     ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
     let (text, mut arguments) = marked(text, cells)?;
     for (argument, role) in arguments.iter_mut().zip(&ROLES) {
         (argument.id, argument.kind) = (cells.known(role.id)?, cells.known(role.kind)?);
     }
-    let labels = Vec::from_iter(cells.optional(RELATION)?.map(str::to_owned));
+    let labels = match record.list(RELATION)? {
+        Some(labels) => labels,
+        None => Vec::from_iter(cells.optional(RELATION)?.map(str::to_owned)),
+    };
     Ok(Row::new(text, arguments, labels, origin)?.with_id(cells.known(ID)?))
 }
 

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
+use serde_json::Value;
 
 use super::input::{Input, MAX_LINE_BYTES, READING_STOPS, first_lines, has_ending, utf8};
+use super::json::names_of;
 use super::missing::is_missing;
 use super::row::Origin;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
@@ -28,8 +30,8 @@ pub(super) struct Header {
     separator: u8,
     /// As [`plain`] gives them.
     headings: Vec<String>,
-    /// The rows begin after this line.
-    line: usize,
+    /// The rows begin after this line. It is 0 if the table has no header.
+    pub line: usize,
 }
 
 impl Header {
@@ -78,6 +80,17 @@ impl Header {
             Some(Self { separator, headings, line: 0 })
         });
         layouts.rev().max_by_key(|header| header.headings.len())
+    }
+
+    /// Refuses a sheet that has no header, and whose widest row is too narrow for the columns.
+    pub fn check_width(&self, widest: Option<usize>) -> Result<()> {
+        ensure!(
+            self.line > 0 || widest.is_none_or(|widest| widest >= self.headings.len()),
+            InvalidInput,
+            "found no header with the columns `{}`",
+            self.headings.join("`, `")
+        );
+        Ok(())
     }
 
     fn position(&self, column: Column) -> Option<usize> {
@@ -146,6 +159,9 @@ pub(super) fn unquote(cell: &str) -> Option<String> {
     (!inner.replace("\"\"", "").contains('"')).then(|| inner.replace("\"\"", "\""))
 }
 
+/// The rows of a table, each with its place.
+pub(super) type Records = Box<dyn Iterator<Item = (Origin, Result<Record>)> + Send>;
+
 /// Yields every row under the header that is not blank. A bad row is an error in its place; a
 /// failed read is the last item.
 pub(super) struct Table {
@@ -204,7 +220,7 @@ impl Table {
             let counts = format!("the row has {found} cells, and the table {expected} columns");
             return Err(error!(InvalidInput, "{counts}; {advice}"));
         }
-        Ok(Record { cells, header: Arc::clone(&self.header) })
+        Ok(Record { cells, nested: Vec::new(), header: Arc::clone(&self.header) })
     }
 }
 
@@ -221,13 +237,63 @@ impl Iterator for Table {
     }
 }
 
+/// A cell of a sheet as CSV would have it, unless it holds a list or a struct.
+pub(super) fn cell_text(cell: &Value) -> Option<String> {
+    match cell {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(cell.to_string()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
 /// One row of a table.
 pub(super) struct Record {
     cells: Vec<String>,
+    /// The lists and structs of a sheet, by position. They are empty in `cells`.
+    nested: Vec<(usize, Value)>,
     header: Arc<Header>,
 }
 
 impl Record {
+    /// A row of a sheet, unless it is blank or repeats the header. Notes beside a table that has a
+    /// header are no part of it.
+    pub fn of_cells(mut values: Vec<Value>, header: &Arc<Header>) -> Option<Result<Self>> {
+        let (found, expected) = (values.len(), header.headings.len());
+        if header.line == 0 && found > expected {
+            let counts = format!("the row has {found} cells, and the table {expected} columns");
+            return Some(Err(error!(InvalidInput, "{counts}")));
+        }
+        values.truncate(expected);
+        let (mut cells, mut nested) = (Vec::new(), Vec::new());
+        for (position, value) in values.into_iter().enumerate() {
+            let text = cell_text(&value);
+            nested.extend(text.is_none().then_some((position, value)));
+            cells.push(text.unwrap_or_default());
+        }
+        let is_blank = nested.is_empty() && cells.iter().all(|cell| cell.trim().is_empty());
+        let is_row = !is_blank && !header.is_repeated_in(&cells);
+        is_row.then(|| Ok(Self { cells, nested, header: Arc::clone(header) }))
+    }
+
+    /// The list or the struct that a cell holds.
+    pub fn nested(&self, column: Column) -> Option<&Value> {
+        let position = self.nested.first().and_then(|_| self.header.position(column))?;
+        self.nested.iter().find(|(at, _)| *at == position).map(|(_, value)| value)
+    }
+
+    /// The items of a cell that holds a list.
+    pub fn list(&self, column: Column) -> Result<Option<Vec<String>>> {
+        self.nested(column).map(|list| names_of(Some(list.clone()), column[0])).transpose()
+    }
+
+    /// As [`raw`](Self::raw), but an error if the cell holds a list or a struct.
+    pub fn text(&self, column: Column) -> Result<&str> {
+        let name = column[0];
+        ensure!(self.nested(column).is_none(), InvalidInput, "`{name}` holds a list or a struct");
+        Ok(self.raw(column))
+    }
+
     pub fn has(&self, column: Column) -> bool {
         self.header.position(column).is_some()
     }
@@ -239,7 +305,7 @@ impl Record {
 
     /// A cell of one line, trimmed, unless it is blank.
     pub fn optional(&self, column: Column) -> Result<Option<&str>> {
-        let cell = self.raw(column).trim();
+        let cell = self.text(column)?.trim();
         ensure!(
             !cell.contains('\n'),
             InvalidInput,
