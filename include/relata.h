@@ -22,8 +22,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The annotated document is one sentence, and is never split.
+#define RELATA_DOCUMENT_IS_SENTENCE 1
+
 // Names match in any letter case.
 #define RELATA_NAMES_IGNORE_CASE 1
+
+// The rows are added as corrections.
+#define RELATA_ADD_CORRECTIONS 1
+
+// A row may replace a different example that has its id. Otherwise it is a bad row.
+#define RELATA_ADD_REPLACE 2
+
+// Examples are identified by a hash of their content, even where rows have an id.
+#define RELATA_ADD_IGNORE_IDS 4
+
+// Thresholds are fitted on bags: all rows about one entity pair are scored together.
+#define RELATA_FIT_BAGS 1
 
 // The example alone decides every query with the same features. The latest correction wins.
 #define RELATA_EXAMPLE_CORRECTION 1
@@ -119,6 +134,33 @@ typedef uint32_t RelataLogLevel;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What has happened in a training run. Later releases may add values, which a caller can ignore.
+enum RelataProgressKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A step was taken. `count` is the number of its sentences.
+  RELATA_PROGRESS_KIND_STEP = 1,
+  // An epoch, which is one pass over the data, has ended.
+  RELATA_PROGRESS_KIND_EPOCH = 2,
+  // The run goes on from a checkpoint that was saved after `step` steps.
+  RELATA_PROGRESS_KIND_RESUMED = 3,
+  // `skip_bad_rows` left out `count` rows, because their entities do not fit the window.
+  RELATA_PROGRESS_KIND_SKIPPED = 4,
+  // The encoder stays as it is, because the data has too few rows for `count` of the model's relations.
+  RELATA_PROGRESS_KIND_ENCODER_FROZEN = 5,
+  // This epoch is judged without `count` held-out bags, on which the arithmetic overflowed.
+  RELATA_PROGRESS_KIND_OVERFLOWED = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RelataProgressKind RelataProgressKind;
+#else
+typedef uint32_t RelataProgressKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // Where a model runs.
 enum RelataDevice
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -183,6 +225,11 @@ typedef uint32_t RelataOffsetUnit;
 // A flag that stops the calls it is passed to. It is never reset.
 typedef struct RelataCancel RelataCancel;
 
+// Labelled data: corpus files, or a copy of the caller's rows or documents. A part of it that cannot
+// be used is a *bad row* of each call that reads it. Messages name it by its file and line, or by its
+// position, as in "row 0" or "document 0".
+typedef struct RelataCorpus RelataCorpus;
+
 // A model, an index, or a cascade of both. A function that needs a kind that it lacks gives
 // `RELATA_STATUS_UNSUPPORTED`.
 typedef struct RelataEngine RelataEngine;
@@ -198,6 +245,12 @@ typedef struct RelataFinder RelataFinder;
 
 // The answers to one call.
 typedef struct RelataPredictions RelataPredictions;
+
+// The outcome of training, evaluation, fitting or indexing.
+typedef struct RelataReport RelataReport;
+
+// The lines that `relata info` prints about an engine.
+typedef struct RelataSummary RelataSummary;
 
 // The vectors of a batch of instances.
 typedef struct RelataVectors RelataVectors;
@@ -232,6 +285,63 @@ typedef struct RelataInstance {
   // The relation's object.
   struct RelataEntity tail;
 } RelataInstance;
+
+// An instance and the relations that hold in it.
+typedef struct RelataRow {
+  // The text and its entities.
+  struct RelataInstance instance;
+  // At least one: the negative label, such as "NA", if no relation holds.
+  const struct RelataText *labels;
+  // Their number.
+  size_t label_count;
+  // What identifies the head across rows; if empty, its text. Rows with the same two ids are one bag.
+  struct RelataText head_id;
+  // Likewise for the tail.
+  struct RelataText tail_id;
+  // The id of the example that an index makes of it. It may be empty.
+  struct RelataText id;
+} RelataRow;
+
+// A place in a document where an entity is named.
+typedef struct RelataMention {
+  // Its bytes in the document, at most 1024 of them, and its type.
+  struct RelataEntity entity;
+  // What identifies the entity across mentions; if empty, the mention's text.
+  struct RelataText id;
+} RelataMention;
+
+// A text of any length.
+typedef struct RelataDocument {
+  // The text.
+  struct RelataText text;
+  // Its entities, or null if the caller has not looked for them. To say that it has none, give any
+  // other pointer, and a count of 0. A finder reads only the documents whose count is 0.
+  const struct RelataMention *mentions;
+  // Their number.
+  size_t mention_count;
+} RelataDocument;
+
+// A relation between two mentions of a document.
+typedef struct RelataRelation {
+  // The subject's position among the document's mentions.
+  size_t head;
+  // The object's position.
+  size_t tail;
+  // The relation's name.
+  struct RelataText label;
+} RelataRelation;
+
+// A text with all its entities and all its relations: a pair that is not listed is unrelated.
+typedef struct RelataAnnotatedDocument {
+  // The text and its mentions. Mentions with the same id are one entity.
+  struct RelataDocument document;
+  // The relations that hold.
+  const struct RelataRelation *relations;
+  // Their number.
+  size_t relation_count;
+  // 0, or `RELATA_DOCUMENT_IS_SENTENCE`.
+  uint64_t flags;
+} RelataAnnotatedDocument;
 
 // An instance and one relation that holds in it.
 typedef struct RelataExample {
@@ -303,7 +413,21 @@ typedef struct RelataEngineInfo {
   uint32_t has_model;
   // 1 if it has an index.
   uint32_t has_index;
+  // 1 if it finds the entities of a text itself, as a joint model does.
+  uint64_t finds_entities;
 } RelataEngineInfo;
+
+// How to evaluate: the options of `relata eval`. Start from `relata_evaluate_options_init`.
+typedef struct RelataEvaluateOptions {
+  // The struct's size.
+  size_t size;
+  // 1 to score all rows about one entity pair together.
+  uint32_t bags;
+  // 1 to judge extraction from whole annotated texts: its mentions and its facts.
+  uint32_t facts;
+  // Where to write an HTML page of the results; empty for none. It replaces only an earlier page.
+  struct RelataText page;
+} RelataEvaluateOptions;
 
 // Limits a relation to some types. A relation may have several rules.
 typedef struct RelataTypeRule {
@@ -328,25 +452,6 @@ typedef struct RelataExtractOptions {
   // Their number.
   size_t type_rule_count;
 } RelataExtractOptions;
-
-// A place in a document where an entity is named.
-typedef struct RelataMention {
-  // Its bytes in the document, at most 1024 of them, and its type.
-  struct RelataEntity entity;
-  // What identifies the entity across mentions; if empty, the mention's text.
-  struct RelataText id;
-} RelataMention;
-
-// A text of any length.
-typedef struct RelataDocument {
-  // The text.
-  struct RelataText text;
-  // Its entities, or null if the caller has not looked for them. To say that it has none, give any
-  // other pointer, and a count of 0. A finder reads only the documents whose count is 0.
-  const struct RelataMention *mentions;
-  // Their number.
-  size_t mention_count;
-} RelataDocument;
 
 // A relation between two entities.
 typedef struct RelataFact {
@@ -596,6 +701,123 @@ typedef struct RelataEvidence {
 // once, and must not call relata.
 typedef void (*RelataLogCallback)(void *context, RelataLogLevel level, const char *message);
 
+// One number of a report.
+typedef struct RelataFigure {
+  // Its key in the report's JSON. Those of nested objects are joined by dots: "accepted.precision".
+  struct RelataText name;
+  // A count, or a score such as an F1, which is a percentage.
+  double value;
+} RelataFigure;
+
+// The contents of a `RelataReport`. They live as long as it does.
+typedef struct RelataReportView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The whole report, as one JSON object.
+  struct RelataText json;
+  // The number of figures.
+  size_t figure_count;
+  // Each number of the JSON that is not inside an array.
+  const struct RelataFigure *figures;
+  // How many bad rows were left out.
+  size_t bad_row_count;
+  // The number of messages, at most 20.
+  size_t message_count;
+  // Where each of the first bad rows is, and what is wrong with it.
+  const struct RelataText *messages;
+} RelataReportView;
+
+// The lines of a `RelataSummary`. They live as long as it does.
+typedef struct RelataSummaryView {
+  // Set it to the struct's size before the call.
+  size_t size;
+  // The number of lines.
+  size_t count;
+  // What each line is about, such as "encoder". A name may repeat.
+  const struct RelataText *names;
+  // What each says.
+  const struct RelataText *values;
+} RelataSummaryView;
+
+// How to train: the options of `relata train`. Start from `relata_train_options_init`, and set
+// either `encoder` or `from_model`. A text that is left empty has its default.
+typedef struct RelataTrainOptions {
+  // The struct's size.
+  size_t size;
+  // The folder of a pretrained encoder, in Hugging Face's layout. The library downloads nothing.
+  struct RelataText encoder;
+  // The folder of a model to train further, on new data or new labels.
+  struct RelataText from_model;
+  // The label that means "no relation". By default a usual one, such as "NA".
+  struct RelataText negative;
+  // Which hidden states make a sentence's vector: "entities" or "cls".
+  struct RelataText pooling;
+  // Which tokens mark the entities: "reserved" or "symbols".
+  struct RelataText markers;
+  // With `bags`, what joins a bag's sentences: "tree", or another value of `--aggregator`.
+  struct RelataText aggregator;
+  // What turns logits into scores: "queries" or "linear".
+  struct RelataText classifier;
+  // Passes over the data; 0 chooses by its amount.
+  size_t epochs;
+  // Bags in a step, or windows for a joint model; 0 for the default.
+  size_t batch;
+  // The most tokens of a sentence, or of a joint model's window; 0 for the default.
+  size_t window;
+  // With `bags`, the most sentences of a tree.
+  size_t leaves;
+  // The same seed gives the same model.
+  uint64_t seed;
+  // The seconds between checkpoints.
+  uint64_t checkpoint_every;
+  // The encoder's peak learning rate; 0 chooses by the encoder's size.
+  float rate;
+  // The share of activations dropped.
+  float dropout;
+  // The share held out to pick the best epoch; -1, the default, chooses by the amount of data.
+  float validation;
+  // With `bags`, what the lighter node of a merge is scaled by.
+  float alpha;
+  // A `RelataDevice`. For training, `RELATA_DEVICE_AUTO` is the CPU.
+  uint32_t device;
+  // With `RELATA_DEVICE_CUDA`, which GPU, from 0.
+  uint32_t gpu;
+  // 1 to learn entities and relations together, from whole texts.
+  uint32_t joint;
+  // 1 to learn from all rows about one entity pair together.
+  uint32_t bags;
+  // 1 to leave out bad rows. By default they fail the call, before the first step.
+  uint32_t skip_bad_rows;
+  // With `from_model`, 1 to change the encoder and 0 to keep it. With -1, the default, it changes
+  // only if the data covers the model's relations.
+  int32_t train_encoder;
+} RelataTrainOptions;
+
+// News from a training run.
+typedef struct RelataProgress {
+  // The struct's size in this release of the library.
+  size_t size;
+  // What has happened.
+  RelataProgressKind kind;
+  // The steps taken so far.
+  size_t step;
+  // The steps of the whole run; 0 until this call has taken one.
+  size_t steps;
+  // The epoch that has ended, from 1; 0 for other kinds.
+  size_t epoch;
+  // A number that `kind` explains.
+  size_t count;
+  // The mean loss of the step or the epoch; NaN for other kinds.
+  double loss;
+  // An epoch's AUC on the held-out data, as a percentage; NaN if there is none.
+  double validation_auc;
+} RelataProgress;
+
+// Receives news that is valid during the call. It runs on the thread that called `relata_train`, while
+// the run waits, and may call relata. It returns true to go on. If it returns false, the run is
+// cancelled, and it is not called again.
+typedef bool (*RelataProgressCallback)(void *context, const struct RelataProgress *progress);
+
 // The arrays of a `RelataVectors`. They live as long as it does.
 typedef struct RelataVectorsView {
   // Set it to the struct's size before the call.
@@ -639,6 +861,29 @@ void relata_cancel_raise(const struct RelataCancel *cancel);
 // Frees a flag.
 void relata_cancel_free(struct RelataCancel *cancel);
 
+// The corpus files at `count` paths, in any format that the command reads except Parquet and xlsx.
+// Each call that uses the corpus reads them. Free `*out` with `relata_corpus_free`.
+RelataStatus relata_corpus_from_files(const struct RelataText *paths,
+                                      size_t count,
+                                      struct RelataCorpus **out,
+                                      struct RelataError **error);
+
+// A copy of `count` rows. Free `*out` with `relata_corpus_free`.
+RelataStatus relata_corpus_from_rows(const struct RelataRow *rows,
+                                     size_t count,
+                                     struct RelataCorpus **out,
+                                     struct RelataError **error);
+
+// A copy of `count` annotated documents. Where rows are needed, it has one for each listed relation,
+// and one labelled "NA" for each other pair within a sentence. Free `*out` with `relata_corpus_free`.
+RelataStatus relata_corpus_from_documents(const struct RelataAnnotatedDocument *documents,
+                                          size_t count,
+                                          struct RelataCorpus **out,
+                                          struct RelataError **error);
+
+// Frees a corpus.
+void relata_corpus_free(struct RelataCorpus *corpus);
+
 // Both engines as one: `index` answers where its best score is at least `sure`, or 0.95 if that is 0,
 // and `model` answers the rest. A correction added to the index overrides the model at once.
 //
@@ -681,6 +926,16 @@ RelataStatus relata_index_fit_thresholds(const struct RelataEngine *engine,
                                          const struct RelataCancel *cancel,
                                          struct RelataError **error);
 
+// Writes a folder at `path` that opens as an engine for `count` descriptions, as `relata describe`
+// does. `checkpoint` is the folder of an entailment model, in Hugging Face's layout.
+RelataStatus relata_describe(const char *checkpoint,
+                             size_t checkpoint_length,
+                             const struct RelataDescription *descriptions,
+                             size_t count,
+                             const char *path,
+                             size_t path_length,
+                             struct RelataError **error);
+
 // Another engine, which judges these `count` descriptions in place of those of `engine`. That must
 // have been opened from a folder of `relata describe`. The two share one loaded model.
 //
@@ -721,6 +976,22 @@ const char *relata_error_message(const struct RelataError *error);
 
 // Frees an error that a call stored through its `error` parameter.
 void relata_error_free(struct RelataError *error);
+
+// Fills `options` with the defaults. `size` is `sizeof *options`.
+RelataStatus relata_evaluate_options_init(struct RelataEvaluateOptions *options, size_t size);
+
+// Measures `engine` on `corpus`. With the option `facts`, `finder` finds the entities of the raw text.
+// It and `options` may be null.
+//
+// The report's JSON is what `relata eval --json` prints. The figures leave out bad rows, and the report
+// counts them. Free `*out` with `relata_report_free`.
+RelataStatus relata_engine_evaluate(const struct RelataEngine *engine,
+                                    const struct RelataFinder *finder,
+                                    const struct RelataCorpus *corpus,
+                                    const struct RelataEvaluateOptions *options,
+                                    const struct RelataCancel *cancel,
+                                    struct RelataReport **out,
+                                    struct RelataError **error);
 
 // Fills `options` with the defaults. `size` is `sizeof *options`.
 RelataStatus relata_extract_options_init(struct RelataExtractOptions *options, size_t size);
@@ -771,6 +1042,14 @@ RelataStatus relata_finder_from_name_rows(const struct RelataNameRow *rows,
                                           struct RelataFinder **out,
                                           struct RelataError **error);
 
+// As `relata_finder_from_names`, for the name list in the file at `path`, which has the form that
+// the command's `--entities` reads.
+RelataStatus relata_finder_open_names(const char *path,
+                                      size_t path_length,
+                                      uint64_t flags,
+                                      struct RelataFinder **out,
+                                      struct RelataError **error);
+
 // Finds entities with the BERT token-classification checkpoint in the folder at `path`, or with a
 // joint model such as `english`. Of `options`, which may be null, only the device, `int8` and `f32`
 // count. Free `*out` with `relata_finder_free`.
@@ -819,6 +1098,30 @@ RelataStatus relata_index_info(const struct RelataEngine *engine,
                                struct RelataIndexInfo *out,
                                struct RelataError **error);
 
+// Stores the rows of `corpus` in an index, as `relata index` does. `flags` is 0, or any of the
+// `RELATA_ADD_` constants together. Rows are stored a few thousand at a time, and those that are
+// stored stay so if the call later fails or is cancelled.
+//
+// The report counts the bad rows, the examples `added`, and all the `examples` that the index now
+// holds. Free `*out` with `relata_report_free`.
+RelataStatus relata_index_add_corpus(const struct RelataEngine *engine,
+                                     const struct RelataCorpus *corpus,
+                                     uint64_t flags,
+                                     const struct RelataCancel *cancel,
+                                     struct RelataReport **out,
+                                     struct RelataError **error);
+
+// Fits an index's thresholds on `corpus`, as `relata index --fit` does, and stores them with it. The
+// corpus must hold at least 20 facts, and not be in the index. `flags` is 0 or `RELATA_FIT_BAGS`.
+//
+// The report counts the bad rows, and the `items` that were used. Free `*out` with `relata_report_free`.
+RelataStatus relata_engine_fit_thresholds(const struct RelataEngine *engine,
+                                          const struct RelataCorpus *corpus,
+                                          uint64_t flags,
+                                          const struct RelataCancel *cancel,
+                                          struct RelataReport **out,
+                                          struct RelataError **error);
+
 // Lends the arrays of `predictions`.
 RelataStatus relata_predictions_view(const struct RelataPredictions *predictions,
                                      struct RelataPredictionsView *out,
@@ -848,6 +1151,14 @@ RelataStatus relata_set_threads(size_t count, struct RelataError **error);
 // `context` are kept until the next call of this function returns.
 void relata_set_log(RelataLogCallback callback, void *context);
 
+// Lends the contents of `report`.
+RelataStatus relata_report_view(const struct RelataReport *report,
+                                struct RelataReportView *out,
+                                struct RelataError **error);
+
+// Frees a report, and all that was lent from it.
+void relata_report_free(struct RelataReport *report);
+
 // Scores `count` instances, as `bag_count` consecutive bags of the sizes in `bag_sizes`. If
 // `bag_sizes` is null and `bag_count` is 0, each instance is scored alone. One bad sentence fails its
 // bag.
@@ -875,6 +1186,20 @@ RelataStatus relata_engine_score_skipping_bad(const struct RelataEngine *engine,
                                               struct RelataPredictions **out,
                                               struct RelataError **error);
 
+// Says what an engine is, how it was made and where it runs. The wording is for people, and may
+// change between releases. Free `*out` with `relata_summary_free`.
+RelataStatus relata_engine_summary(const struct RelataEngine *engine,
+                                   struct RelataSummary **out,
+                                   struct RelataError **error);
+
+// Lends the lines of `summary`.
+RelataStatus relata_summary_view(const struct RelataSummary *summary,
+                                 struct RelataSummaryView *out,
+                                 struct RelataError **error);
+
+// Frees a summary, and all that was lent from it.
+void relata_summary_free(struct RelataSummary *summary);
+
 // Converts `count` spans of `text` from one `RelataOffsetUnit` to another, and writes them to the
 // `count` spans at `out`, which may be `spans` itself. The text may have any length. A span that is
 // empty, reversed, past the end of the text or inside a character fails the call.
@@ -898,6 +1223,26 @@ RelataStatus relata_default_id(const char *mention,
                                size_t capacity,
                                size_t *length,
                                struct RelataError **error);
+
+// Fills `options` with the defaults. `size` is `sizeof *options`.
+RelataStatus relata_train_options_init(struct RelataTrainOptions *options, size_t size);
+
+// Trains a model on `corpus`, and writes its folder at `path`. The folder appears whole or not at
+// all. It may replace an earlier model, but no other files. `progress` may be null, and is given
+// `context`. The run has threads of its own, so the process can go on scoring.
+//
+// A run that is cancelled or killed leaves a checkpoint beside `path`, from which the same call
+// resumes. The report has the run's `examples`, `epochs`, `best_epoch` and other settings. Free
+// `*out` with `relata_report_free`.
+RelataStatus relata_train(const struct RelataCorpus *corpus,
+                          const char *path,
+                          size_t path_length,
+                          const struct RelataTrainOptions *options,
+                          RelataProgressCallback progress,
+                          void *context,
+                          const struct RelataCancel *cancel,
+                          struct RelataReport **out,
+                          struct RelataError **error);
 
 // The vector of each instance. Free `*out` with `relata_vectors_free`.
 RelataStatus relata_engine_encode(const struct RelataEngine *engine,

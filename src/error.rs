@@ -138,6 +138,11 @@ pub(crate) fn answer_valid<Item, Output, Answer>(
     Ok(items.into_iter().map(answer).collect())
 }
 
+/// "1 bad row", "2 bad rows".
+pub(crate) fn count_of_bad_rows(count: usize) -> String {
+    format!("{count} bad row{}", if count == 1 { "" } else { "s" })
+}
+
 /// `error!(Kind, "format", ..)` makes an [`Error`].
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {

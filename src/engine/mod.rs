@@ -19,6 +19,7 @@ mod selection;
 mod shared_joint;
 mod shared_model;
 mod stream;
+mod summary;
 
 pub use self::acceptance::Acceptance;
 pub use self::cascade::DEFAULT_SURE;

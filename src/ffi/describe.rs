@@ -1,11 +1,16 @@
 //! Relations that a host describes at run time.
 
-use super::engine::RelataEngine;
+use std::ffi::c_char;
+
+use super::engine::{RelataEngine, read_path};
 use super::error::{RelataError, RelataStatus};
 use super::guard;
 use super::input::RelataText;
 use super::pointers::{borrow, output, slice};
+use crate::backend::Device;
+use crate::engine::describe;
 use crate::error::Result;
+use crate::runtime::Cancel;
 use crate::text::Description;
 
 /// A sentence that is true of two entities when a relation holds between them.
@@ -38,6 +43,41 @@ impl RelataDescription {
     }
 }
 
+unsafe fn read_all(
+    descriptions: *const RelataDescription,
+    count: usize,
+) -> Result<Vec<Description>> {
+    // SAFETY: the header's contract.
+    unsafe {
+        let read = |(at, one): (usize, &RelataDescription)| {
+            one.read().map_err(|error| error.within(format_args!("description {at}")))
+        };
+        slice(descriptions, count, "descriptions")?.iter().enumerate().map(read).collect()
+    }
+}
+
+/// Writes a folder at `path` that opens as an engine for `count` descriptions, as `relata describe`
+/// does. `checkpoint` is the folder of an entailment model, in Hugging Face's layout.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_describe(
+    checkpoint: *const c_char,
+    checkpoint_length: usize,
+    descriptions: *const RelataDescription,
+    count: usize,
+    path: *const c_char,
+    path_length: usize,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let checkpoint = read_path(checkpoint, checkpoint_length)?;
+            let (given, out) = (read_all(descriptions, count)?, read_path(path, path_length)?);
+            describe(checkpoint, &given, None, out, Device::Cpu, &Cancel::new())
+        })
+    }
+}
+
 /// Another engine, which judges these `count` descriptions in place of those of `engine`. That must
 /// have been opened from a folder of `relata describe`. The two share one loaded model.
 ///
@@ -55,11 +95,7 @@ pub unsafe extern "C" fn relata_engine_describe(
     unsafe {
         guard::call(error, || {
             let (engine, out) = (&borrow(engine, "engine")?.engine, output(out, "out")?);
-            let read = |(at, one): (usize, &RelataDescription)| {
-                one.read().map_err(|error| error.within(format_args!("description {at}")))
-            };
-            let given = slice(descriptions, count, "descriptions")?.iter().enumerate().map(read);
-            let described = engine.describing(&given.collect::<Result<Vec<_>>>()?)?;
+            let described = engine.describing(&read_all(descriptions, count)?)?;
             out.write(RelataEngine::handle(described));
             Ok(())
         })

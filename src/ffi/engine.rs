@@ -76,6 +76,8 @@ pub struct RelataEngineInfo {
     pub has_model: u32,
     /// 1 if it has an index.
     pub has_index: u32,
+    /// 1 if it finds the entities of a text itself, as a joint model does.
+    pub finds_entities: u64,
 }
 
 // SAFETY: `repr(C)`, size first, integers only.
@@ -100,7 +102,7 @@ impl RelataOpenOptions {
     pub(super) unsafe fn options(given: *const Self) -> Result<OpenOptions> {
         // SAFETY: the header's contract.
         let given = unsafe { Self::read(given, Self::defaults()) }?;
-        let mut options = OpenOptions::from(given.device()?);
+        let mut options = OpenOptions::from(read_device(given.device, given.gpu)?);
         options.memory_budget = Some(given.memory_budget).filter(|&bytes| bytes > 0);
         options.int8 = given.int8 != 0;
         options.f32 = given.f32 != 0;
@@ -110,14 +112,15 @@ impl RelataOpenOptions {
         }
         Ok(options)
     }
+}
 
-    fn device(&self) -> Result<Device> {
-        match self.device {
-            value if value == RelataDevice::Auto as u32 => Ok(Device::Auto),
-            value if value == RelataDevice::Cpu as u32 => Ok(Device::Cpu),
-            value if value == RelataDevice::Cuda as u32 => Ok(Device::Cuda(self.gpu as usize)),
-            value => Err(error!(InvalidArgument, "{value} is not a RelataDevice")),
-        }
+/// `device` is a `RelataDevice`, as the caller set it.
+pub(super) fn read_device(device: u32, gpu: u32) -> Result<Device> {
+    match device {
+        value if value == RelataDevice::Auto as u32 => Ok(Device::Auto),
+        value if value == RelataDevice::Cpu as u32 => Ok(Device::Cpu),
+        value if value == RelataDevice::Cuda as u32 => Ok(Device::Cuda(gpu as usize)),
+        value => Err(error!(InvalidArgument, "{value} is not a RelataDevice")),
     }
 }
 
@@ -203,6 +206,7 @@ pub unsafe extern "C" fn relata_engine_info(
                     .map_or(0, |fusion| fusion.leaves),
                 has_model: engine.has_model().into(),
                 has_index: engine.index().is_ok().into(),
+                finds_entities: engine.finds_entities().into(),
             };
             info.write(out)
         })

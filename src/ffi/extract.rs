@@ -92,7 +92,7 @@ impl RelataExtractOptions {
 }
 
 impl RelataDocument {
-    unsafe fn read(&self) -> Result<Document> {
+    pub(super) unsafe fn read(&self) -> Result<Document> {
         // SAFETY: the header's contract.
         unsafe {
             let mention = |RelataMention { entity, id }: &_| {

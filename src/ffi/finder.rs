@@ -9,7 +9,7 @@ use super::input::RelataText;
 use super::pointers::{free, handle, output, slice};
 use crate::error::{Result, ensure};
 use crate::extract::{EntityFinder, NameList};
-use crate::formats::{NamedEntity, merge_names};
+use crate::formats::{NamedEntity, merge_names, read_names};
 use crate::model::Recognizer;
 
 /// A name list or an entity recogniser.
@@ -120,6 +120,26 @@ pub unsafe extern "C" fn relata_finder_from_name_rows(
             let (rows, out) = (slice(rows, count, "rows")?, output(out, "out")?);
             let rows = rows.iter().enumerate().map(|(at, row)| (format!("row {at}"), row.read()));
             out.write(RelataFinder::of_names(&merge_names(rows)?, flags)?);
+            Ok(())
+        })
+    }
+}
+
+/// As `relata_finder_from_names`, for the name list in the file at `path`, which has the form that
+/// the command's `--entities` reads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_finder_open_names(
+    path: *const c_char,
+    path_length: usize,
+    flags: u64,
+    out: *mut *mut RelataFinder,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard::call(error, || {
+            let (path, out) = (read_path(path, path_length)?, output(out, "out")?);
+            out.write(RelataFinder::of_names(&read_names(path)?, flags)?);
             Ok(())
         })
     }

@@ -85,6 +85,25 @@ impl RelataText {
     }
 }
 
+/// Strings that a handle owns, and lends as an array.
+pub(super) struct TextList {
+    /// Into `_strings`.
+    texts: Vec<RelataText>,
+    _strings: Vec<String>,
+}
+
+impl TextList {
+    pub fn texts(&self) -> &[RelataText] {
+        &self.texts
+    }
+}
+
+impl From<Vec<String>> for TextList {
+    fn from(strings: Vec<String>) -> Self {
+        Self { texts: strings.iter().map(|text| RelataText::of(text)).collect(), _strings: strings }
+    }
+}
+
 fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
     str::from_utf8(bytes).map_err(|cause| {
         error!(InvalidInput, "`{name}` is not valid UTF-8 at byte {}", cause.valid_up_to())

@@ -4,22 +4,29 @@
 #![allow(unsafe_code)]
 
 mod cancel;
+mod corpus;
 mod derived;
 mod describe;
 mod engine;
 mod error;
+mod evaluate;
 mod evidence;
 mod extract;
 mod facts;
 mod finder;
 mod guard;
 mod index;
+mod index_corpus;
 mod input;
 mod panics;
 mod pointers;
 mod predictions;
 mod process;
+mod progress;
+mod report;
 mod score;
+mod summary;
 mod text;
+mod train;
 mod vectors;
 mod writes;

@@ -5,7 +5,7 @@ use std::ptr;
 use super::engine::RelataEngine;
 use super::error::{Outcomes, RelataError, RelataStatus};
 use super::guard;
-use super::input::{RelataInstance, RelataText};
+use super::input::{RelataInstance, RelataText, TextList};
 use super::pointers::{Growable, borrow, free, handle, lend, output, slice};
 use crate::error::{Result, answer_valid, ensure};
 use crate::index::Example;
@@ -30,9 +30,7 @@ pub const RELATA_EXAMPLE_CORRECTION: u64 = 1;
 /// How each item of one write ended.
 pub struct RelataWrites {
     outcomes: Outcomes,
-    /// Into `_owned_ids`.
-    ids: Vec<RelataText>,
-    _owned_ids: Vec<String>,
+    ids: TextList,
 }
 
 /// The arrays of a `RelataWrites`. They live as long as it does.
@@ -74,11 +72,7 @@ impl RelataWrites {
         let mut outcomes = Outcomes::default();
         let owned: Vec<_> =
             answers.into_iter().map(|id| outcomes.record(id).unwrap_or_default()).collect();
-        handle(Self {
-            outcomes,
-            ids: owned.iter().map(|id| RelataText::of(id)).collect(),
-            _owned_ids: owned,
-        })
+        handle(Self { outcomes, ids: owned.into() })
     }
 }
 
@@ -175,12 +169,12 @@ pub unsafe extern "C" fn relata_writes_view(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let RelataWrites { outcomes, ids, .. } = borrow(writes, "writes")?;
+            let RelataWrites { outcomes, ids } = borrow(writes, "writes")?;
             RelataWritesView {
                 size: 0,
-                count: ids.len(),
+                count: ids.texts().len(),
                 statuses: lend(&outcomes.statuses),
-                ids: lend(ids),
+                ids: lend(ids.texts()),
             }
             .write(out)
         })

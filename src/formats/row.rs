@@ -132,12 +132,15 @@ pub struct Mention {
 pub struct Origin {
     /// The file as the user named it.
     pub file: Arc<str>,
-    /// Counted from 1.
+    /// Counted from 1. It is 0 for an item in memory, which `file` then names.
     pub line: usize,
 }
 
 impl Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}:{}", self.file, self.line)
+        match self.line {
+            0 => formatter.write_str(&self.file),
+            line => write!(formatter, "{}:{line}", self.file),
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::corpus::open;
+use super::row::Entries;
 use crate::error::Result;
 use crate::text::{AnnotatedText, EntityMention};
 
@@ -23,7 +24,14 @@ use crate::text::{AnnotatedText, EntityMention};
 pub fn read_texts(
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<AnnotatedText>> + Send + use<>> {
-    let (mut records, corpus) = (open::<AnnotatedText>(path)?, Arc::from(path.to_string_lossy()));
+    Ok(merge_rows(open(path)?, path.to_string_lossy().into()))
+}
+
+/// The texts of one `corpus`.
+pub(super) fn merge_rows(
+    mut records: Entries<AnnotatedText>,
+    corpus: Arc<str>,
+) -> impl Iterator<Item = Result<AnnotatedText>> + Send + use<> {
     let (mut partial, mut merged) = (IndexMap::<String, Merged>::new(), None);
     let texts = std::iter::from_fn(move || {
         while merged.is_none() {
@@ -38,8 +46,7 @@ pub fn read_texts(
         }
         merged.as_mut()?.next().map(|merged| Ok(merged.text))
     });
-    Ok(texts
-        .map(move |text| text.map(|text| AnnotatedText { corpus: Arc::clone(&corpus), ..text })))
+    texts.map(move |text| text.map(|text| AnnotatedText { corpus: Arc::clone(&corpus), ..text }))
 }
 
 /// The rows of one text.

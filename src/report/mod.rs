@@ -5,6 +5,7 @@
 mod confusion;
 mod curve;
 mod documents;
+mod evaluate;
 mod excerpt;
 mod facts;
 mod file;
@@ -16,5 +17,6 @@ mod page;
 mod tree;
 
 pub use self::documents::DocumentsPage;
+pub use self::evaluate::Evaluator;
 pub use self::file::ReportFile;
 pub use self::findings::Findings;

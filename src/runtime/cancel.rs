@@ -17,7 +17,10 @@ use crate::error::{Result, ensure};
 /// # Ok::<(), relata::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    raised: Arc<AtomicBool>,
+    parent: Option<Arc<Self>>,
+}
 
 impl Cancel {
     /// A flag that is not yet raised.
@@ -29,11 +32,16 @@ impl Cancel {
     ///
     /// [`ErrorKind::Cancelled`]: crate::ErrorKind::Cancelled
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.raised.store(true, Ordering::Relaxed);
+    }
+
+    /// A flag that is raised with this one, and can also be raised alone.
+    pub(crate) fn child(&self) -> Self {
+        Self { raised: Arc::default(), parent: Some(Arc::new(self.clone())) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        ensure!(!self.0.load(Ordering::Relaxed), Cancelled, "cancelled");
-        Ok(())
+        ensure!(!self.raised.load(Ordering::Relaxed), Cancelled, "cancelled");
+        self.parent.as_ref().map_or(Ok(()), |parent| parent.check())
     }
 }

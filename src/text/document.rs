@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::prediction::EngineKind;
 use super::span::Span;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// A text of any length, or a part of one. Build it from its default, so that new fields break nothing.
 ///
@@ -147,4 +147,20 @@ pub struct Notice {
     pub sentence: Option<Location>,
     /// Why.
     pub error: Error,
+}
+
+impl Notice {
+    /// Whether it says only that a sentence met a limit. Any other notice is of bad input.
+    pub fn is_warning(&self) -> bool {
+        self.sentence.is_some() && self.error.kind() == ErrorKind::Limit
+    }
+
+    /// Its error, led by the document's name and the sentence's place in it.
+    pub fn into_error(self) -> Error {
+        let place = match &self.sentence {
+            Some(at) => format!("{}, at character {}", self.document.name, at.code_points.start),
+            None => self.document.name.to_string(),
+        };
+        if place.is_empty() { self.error } else { self.error.within(place) }
+    }
 }

@@ -21,12 +21,16 @@ pub fn read_parts<P: AsRef<Path>>(
     paths: &[P],
     grouped: bool,
 ) -> Result<impl Iterator<Item = Result<Part>> + Send + use<P>> {
-    Ok(read_bags(paths, false)?.map(move |row| {
-        let row = row?;
+    Ok(read_bags(paths, false)?.map(move |row| Part::of_row(row?, grouped)))
+}
+
+impl Part {
+    /// `row` is a bag of one.
+    pub(super) fn of_row(row: Bag, grouped: bool) -> Result<Self> {
         let source = &row.sources()[0];
         let pair = grouped.then(|| [source.head.id.clone(), source.tail.id.clone()]);
-        Ok(Part { example: row.try_into()?, pair })
-    }))
+        Ok(Self { example: row.try_into()?, pair })
+    }
 }
 
 impl From<Example> for Part {

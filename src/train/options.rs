@@ -10,8 +10,9 @@ use crate::heads::hfmre::{Classifier, Fusion, Pooling};
 pub(super) const MIN_COVERING: usize = 5;
 
 /// Which tokens mark the entities.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MarkerStyle {
     /// Four tokens that no text can produce.

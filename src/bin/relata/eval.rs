@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use relata::metrics::{Decisions, Evaluation, Report};
-use relata::report::{Findings, ReportFile};
+use relata::Cancel;
+use relata::formats::Dataset;
+use relata::metrics::{Decisions, FactReport, Report};
+use relata::report::{Evaluator, ReportFile};
 
 use crate::outcome::{BadRows, Outcome};
 use crate::{eval_facts, finder, scoring};
@@ -29,26 +31,16 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let file = arguments.report.as_deref().map(ReportFile::new).transpose()?;
+    let Arguments { scoring, finder, .. } = arguments;
+    let (engine, data) = (scoring.engine.open()?, Dataset::of_files([&scoring.data]));
+    let (mut evaluator, mut bad) = (Evaluator::new(&engine, &data), BadRows::default());
+    evaluator.page = file.map(|file| (file, title(arguments)));
     if arguments.facts {
-        return run_facts(arguments, file);
+        let finder = finder.open(&finder.names()?, scoring.engine.options())?;
+        let report = evaluator.facts(finder.as_ref(), &Cancel::new(), |error| bad.add(error))?;
+        return print_facts(arguments, &report, &bad);
     }
-    let mut page = file.map(|file| (file, Findings::default()));
-    let (mut evaluation, mut bad) = (Evaluation::default(), BadRows::default());
-    arguments.scoring.score(|scored| {
-        bad.keep(scored.and_then(|(bag, prediction)| {
-            evaluation.add(&prediction, &bag.labels()?);
-            page.as_mut().map_or(Ok(()), |(_, findings)| findings.add(&bag, &prediction))
-        }));
-        Ok(())
-    })?;
-    let report = evaluation.report();
-    if report.items == 0 {
-        return bad.finish("nothing is left to measure").and(Err("the data has no rows".into()));
-    }
-    if let Some((file, mut findings)) = page {
-        findings.bad_rows = bad.0;
-        file.write(&title(arguments), &report, &findings)?;
-    }
+    let report = evaluator.pairs(scoring.bags, &Cancel::new(), |error| bad.add(error))?;
     let mut out = io::stdout().lock();
     match arguments.json {
         true => writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?,
@@ -57,17 +49,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
     bad.finish("the figures leave them out")
 }
 
-fn run_facts(arguments: &Arguments, file: Option<ReportFile>) -> Outcome {
-    let (report, bad) = eval_facts::measure(&arguments.scoring, &arguments.finder)?;
-    if report.texts == 0 {
-        return bad.finish("nothing is left to measure").and(Err("the data has no texts".into()));
-    }
-    file.map_or(Ok(()), |file| file.write_facts(&title(arguments), &report, bad.0))?;
+fn print_facts(arguments: &Arguments, report: &FactReport, bad: &BadRows) -> Outcome {
     let mut out = io::stdout().lock();
     if arguments.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?;
     } else {
-        eval_facts::print(&mut out, &report)?;
+        eval_facts::print(&mut out, report)?;
         match &report.facts {
             Some(facts) => print_relations(&mut out, facts, "from raw text")?,
             None => print_relations(&mut out, &report.facts_with_given_entities, "entities given")?,

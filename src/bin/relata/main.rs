@@ -19,7 +19,6 @@ mod scoring;
 mod teacher;
 mod text;
 mod train;
-mod training_data;
 mod warnings;
 
 use std::io;
@@ -85,7 +84,7 @@ fn run(arguments: Arguments) -> Outcome {
     match arguments.command {
         Command::Index(arguments) => index::run(&arguments),
         Command::Describe(arguments) => describe::run(&arguments),
-        Command::Train(arguments) => train::run(arguments),
+        Command::Train(arguments) => train::run(&arguments),
         Command::Compact(arguments) => compact::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),

@@ -19,14 +19,15 @@ pub struct BadRows(pub usize);
 impl BadRows {
     const SHOWN: usize = 20;
 
+    pub fn add(&mut self, error: relata::Error) {
+        self.0 += 1;
+        if self.0 <= Self::SHOWN {
+            note!("relata: {error}");
+        }
+    }
+
     pub fn keep<T>(&mut self, item: relata::Result<T>) -> Option<T> {
-        item.map_err(|error| {
-            self.0 += 1;
-            if self.0 <= Self::SHOWN {
-                note!("relata: {error}");
-            }
-        })
-        .ok()
+        item.map_err(|error| self.add(error)).ok()
     }
 
     pub fn finish(&self, consequence: &str) -> Outcome {

@@ -16,7 +16,7 @@ pub struct Arguments {
     pub data: PathBuf,
     /// Score all rows about one entity pair together
     #[arg(long)]
-    bags: bool,
+    pub bags: bool,
 }
 
 impl Arguments {

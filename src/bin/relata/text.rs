@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use relata::ErrorKind;
 use relata::extract::EntityFinder;
 use relata::formats::{DocumentLayout, read_documents};
 use relata::text::{Document, Notice};
@@ -51,15 +50,9 @@ impl Arguments {
 }
 
 /// A sentence that met a limit is a warning; anything else fails the command.
-pub fn report(Notice { document, sentence, error, .. }: Notice, bad: &mut BadRows) {
-    let place = match &sentence {
-        Some(sentence) => format!("{}, at character {}", document.name, sentence.code_points.start),
-        None => document.name.to_string(),
-    };
-    let error = if place.is_empty() { error } else { error.within(place) };
-    if sentence.is_some() && error.kind() == ErrorKind::Limit {
-        note!("relata: {error}");
-    } else {
-        bad.keep::<()>(Err(error));
+pub fn report(notice: Notice, bad: &mut BadRows) {
+    match notice.is_warning() {
+        true => note!("relata: {}", notice.into_error()),
+        false => bad.add(notice.into_error()),
     }
 }

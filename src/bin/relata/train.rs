@@ -1,20 +1,19 @@
 //! `relata train`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use relata::formats::read_texts;
-use relata::model::Training;
-use relata::train::{MarkerStyle, Progress, TrainOptions, read_parts, train, train_joint};
+use relata::formats::Dataset;
+use relata::train::{MarkerStyle, Progress, TrainOptions, TrainRequest};
 use relata::{Aggregator, Cancel, Classifier, Device, Fusion, Pooling};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::outcome::{Outcome, note};
-use crate::{hub, training_data};
+use crate::hub;
+use crate::outcome::{BadRows, Outcome, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -120,42 +119,23 @@ impl Arguments {
     }
 }
 
-pub fn run(mut arguments: Arguments) -> Outcome {
-    arguments.from = arguments.from.map(relata::model::locate).transpose()?;
-    let (paths, skip_bad) = (&arguments.data, arguments.skip_bad_rows);
-    let (out, options) = (&arguments.out, &arguments.options());
-    if arguments.joint || arguments.from.as_deref().is_some_and(relata::model::is_joint) {
-        let data = training_data::read(paths, |path| read_texts(path), skip_bad)?;
-        watch(&arguments, |start, cancel, show| {
-            Ok(train_joint(start, data, out, options, cancel, show)?.training)
-        })
-    } else {
-        let open = |path: &PathBuf| read_parts(std::slice::from_ref(path), arguments.bags);
-        let data = training_data::read(paths, open, skip_bad)?;
-        watch(&arguments, |start, cancel, show| {
-            Ok(train(start, data, out, options, cancel, show)?.training)
-        })
+pub fn run(arguments: &Arguments) -> Outcome {
+    // Before a download, which may take minutes.
+    for path in arguments.data.iter().filter(|path| path.as_os_str() != "-") {
+        path.metadata().map_err(|cause| relata::Error::io(path, cause))?;
     }
-}
-
-/// Runs `train` from its starting folder, and shows how it goes.
-fn watch(
-    arguments: &Arguments,
-    train: impl FnOnce(
-        &Path,
-        &Cancel,
-        &mut (dyn FnMut(Progress) + Send),
-    ) -> relata::Result<Option<Training>>,
-) -> Outcome {
     let start = match &arguments.encoder {
         Some(name) => hub::encoder_folder(name)?,
         None => arguments.from.clone().unwrap_or_default(),
     };
+    let mut request = TrainRequest::new(start, &arguments.out);
+    (request.joint, request.bags) = (arguments.joint, arguments.bags);
+    request.options = arguments.options();
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {msg}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
     let (began, mut seen) = (Instant::now(), 0);
-    let mut show = |progress| match progress {
+    let show = |progress| match progress {
         Progress::Resumed { taken } => note!("resuming after step {taken}"),
         Progress::Skipped { examples } => {
             note!("relata: rows skipped because their entities do not fit the window: {examples}");
@@ -180,11 +160,11 @@ fn watch(
         }
         _ => {}
     };
-    let cancel = cancel_on_signal()?;
-    let record = train(&start, &cancel, &mut show);
+    let (data, mut bad) = (Dataset::of_files(&arguments.data), BadRows::default());
+    let record = request.run(&data, &cancel_on_signal()?, show, |error| bad.add(error));
     bar.finish_and_clear();
 
-    let (run, seconds) = (record?.ok_or("no record of the run")?, began.elapsed().as_secs_f64());
+    let (run, seconds) = (record?, began.elapsed().as_secs_f64());
     note!(
         "wrote {}: epoch {} of {}, in {seconds:.0} s at {:.1} sentences/s",
         arguments.out.display(),
