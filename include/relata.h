@@ -746,7 +746,7 @@ typedef struct RelataTrainOptions {
   size_t size;
   // The folder of a pretrained encoder, in Hugging Face's layout. The library downloads nothing.
   struct RelataText encoder;
-  // The folder of a model to train further, on new data or new labels.
+  // The folder of a model to train further, on new data or new labels. It may be "english".
   struct RelataText from_model;
   // The label that means "no relation". By default a usual one, such as "NA".
   struct RelataText negative;

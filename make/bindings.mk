@@ -47,7 +47,8 @@ test-panic: $(PANICKING) target/bindings/panic target/bindings/binding
 
 CPP_PROGRAMS := $(addprefix target/bindings/,binding cases-cpp search_indexer)
 
-target/bindings/binding: bindings/cpp/tests/binding.cpp tests/c/assertions.h
+target/bindings/binding: bindings/cpp/tests/binding.cpp $(wildcard bindings/cpp/tests/*.hpp) \
+    tests/c/assertions.h
 target/bindings/cases-cpp: bindings/cpp/tests/cases.cpp
 target/bindings/search_indexer: bindings/cpp/examples/search_indexer.cpp
 $(CPP_PROGRAMS): include/relata.h $(CPP_HEADERS) | all

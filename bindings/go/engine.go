@@ -142,6 +142,15 @@ func (e *Engine) call(function func(errorOut) C.RelataStatus) error {
 
 // callUntil is call for a function that takes a flag, which is raised when ctx is done.
 func (e *Engine) callUntil(ctx context.Context, function func(*C.RelataCancel, errorOut) C.RelataStatus) error {
+	if err := e.refs.acquire(); err != nil {
+		return err
+	}
+	defer e.refs.release()
+	return checkUntil(ctx, function)
+}
+
+// checkUntil is callUntil for a function that needs no engine.
+func checkUntil(ctx context.Context, function func(*C.RelataCancel, errorOut) C.RelataStatus) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -161,7 +170,7 @@ func (e *Engine) callUntil(ctx context.Context, function func(*C.RelataCancel, e
 			C.relata_cancel_free(cancel)
 		}()
 	}
-	err := e.call(func(failure errorOut) C.RelataStatus { return function(cancel, failure) })
+	err := check(func(failure errorOut) C.RelataStatus { return function(cancel, failure) })
 	if errors.Is(err, context.Canceled) {
 		return ctx.Err()
 	}

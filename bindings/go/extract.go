@@ -115,12 +115,7 @@ func (p *pinner) document(document Document) C.RelataDocument {
 func (p *pinner) extractOptions(options *ExtractOptions) C.RelataExtractOptions {
 	var raw C.RelataExtractOptions
 	C.relata_extract_options_init(&raw, C.sizeof_RelataExtractOptions)
-	if options.Merge {
-		raw.merge = 1
-	}
-	if options.Unsplit {
-		raw.unsplit = 1
-	}
+	raw.merge, raw.unsplit = oneIf(options.Merge), oneIf(options.Unsplit)
 	rules := convert(options.TypeRules, func(rule TypeRule) C.RelataTypeRule {
 		return C.RelataTypeRule{relation: p.text(rule.Relation), head: p.text(rule.Head), tail: p.text(rule.Tail)}
 	})

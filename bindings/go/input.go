@@ -79,6 +79,13 @@ func flatten[B ~[]T, T any](bags []B) (members []T, sizes []C.size_t) {
 	return members, sizes
 }
 
+func oneIf(flag bool) C.uint32_t {
+	if flag {
+		return 1
+	}
+	return 0
+}
+
 func first[T any](items []T) *T { return unsafe.SliceData(items) }
 
 func count[T any](items []T) C.size_t { return C.size_t(len(items)) }

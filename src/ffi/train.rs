@@ -27,7 +27,7 @@ pub struct RelataTrainOptions {
     pub size: usize,
     /// The folder of a pretrained encoder, in Hugging Face's layout. The library downloads nothing.
     pub encoder: RelataText,
-    /// The folder of a model to train further, on new data or new labels.
+    /// The folder of a model to train further, on new data or new labels. It may be "english".
     pub from_model: RelataText,
     /// The label that means "no relation". By default a usual one, such as "NA".
     pub negative: RelataText,

@@ -8,3 +8,4 @@
 #include "relata/index.hpp"
 #include "relata/process.hpp"
 #include "relata/text.hpp"
+#include "relata/training.hpp"

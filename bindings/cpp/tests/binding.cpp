@@ -11,6 +11,7 @@
 #include <relata.hpp>
 
 #include "../../../tests/c/assertions.h"
+#include "training.hpp"
 
 namespace {
 
@@ -281,4 +282,5 @@ int main(int argc, char** argv) {
   RUN(a_logger_may_throw_and_be_removed);
   RUN(threads_share_an_engine_and_get_their_own_errors);
   RUN(both_engines_run_on_a_small_stack);
+  training::run_all(argv[1]);
 }

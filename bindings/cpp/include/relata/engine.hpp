@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device.hpp"
+#include "evaluation.hpp"
 #include "extraction.hpp"
 #include "results.hpp"
 
@@ -80,6 +81,12 @@ class Engine {
   Extraction extract(const std::vector<Document>& documents, const ExtractOptions& options = {},
                      const Cancel* cancel = nullptr) const {
     return detail::extract(native_handle(), documents, options, cancel);
+  }
+
+  /// Measures it on labelled data. The figures leave out bad rows, and the report counts them.
+  Report evaluate(const Corpus& corpus, const EvaluateOptions& options = {},
+                  const Cancel* cancel = nullptr) const {
+    return detail::evaluate(native_handle(), corpus, options, cancel);
   }
 
   /// Another handle to this engine, which accepts every relation that scores at least `threshold`.

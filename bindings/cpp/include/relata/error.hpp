@@ -81,5 +81,14 @@ Struct fill(Function function, Arguments... arguments) {
   return out;
 }
 
+/// The handle of an object that may be absent. The library would take that of a moved-from object
+/// for none, and give other answers.
+template <class Object>
+auto optional_handle(const Object* object) -> decltype(object->native_handle()) {
+  if (object && !object->native_handle())
+    throw Error(Status::invalid_argument, "an object in the options was moved from");
+  return object ? object->native_handle() : nullptr;
+}
+
 }  // namespace detail
 }  // namespace relata

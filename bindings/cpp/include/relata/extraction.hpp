@@ -77,10 +77,7 @@ inline Extraction from_c(const RelataFactsView& view) {
 
 inline Extraction extract(const RelataEngine* engine, const std::vector<Document>& documents,
                           const ExtractOptions& options, const Cancel* cancel) {
-  const RelataFinder* finder = options.finder ? options.finder->native_handle() : nullptr;
-  // The library would take it for no finder, and find nothing.
-  if (options.finder && !finder) throw Error(Status::invalid_argument, "the finder was moved from");
-
+  const RelataFinder* finder = optional_handle(options.finder);
   const auto rules = to_c(options.type_rules);
   RelataExtractOptions raw_options;
   relata_extract_options_init(&raw_options, sizeof raw_options);

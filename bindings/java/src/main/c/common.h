@@ -35,6 +35,18 @@ static inline RelataInstance take_instance(Call* call) {
   return instance;
 }
 
+static inline RelataDocument take_document(Call* call) {
+  const RelataText text = take_text(call);
+  const bool searched = take_int(call);
+  const size_t count = take_int(call);
+  RelataMention* mentions = searched || count ? allocate(call, count, sizeof *mentions) : NULL;
+  for (size_t i = 0; mentions && i < count; i++) {
+    mentions[i].entity = take_entity(call);
+    mentions[i].id = take_text(call);
+  }
+  return (RelataDocument){text, mentions, count};
+}
+
 static inline RelataOpenOptions take_open_options(Call* call) {
   RelataOpenOptions options;
   relata_open_options_init(&options, sizeof options);

@@ -72,18 +72,6 @@ static RelataExtractOptions take_extract_options(Call* call) {
   return options;
 }
 
-static RelataDocument take_document(Call* call) {
-  const RelataText text = take_text(call);
-  const bool searched = take_int(call);
-  const size_t count = take_int(call);
-  RelataMention* mentions = searched || count ? allocate(call, count, sizeof *mentions) : NULL;
-  for (size_t i = 0; mentions && i < count; i++) {
-    mentions[i].entity = take_entity(call);
-    mentions[i].id = take_text(call);
-  }
-  return (RelataDocument){text, mentions, count};
-}
-
 static void put_fact(Call* call, const RelataFact* fact, const RelataSupport* all_supports) {
   put_text(call, fact->head);
   put_text(call, fact->head_kind);

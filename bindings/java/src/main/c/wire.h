@@ -124,6 +124,16 @@ static inline bool put_outcome(Call* call, const RelataError* error) {
   (!(call)->out_of_memory &&          \
    (function(__VA_ARGS__, &(call)->error), put_outcome(call, (call)->error)))
 
+// Ends a call that gives no reply.
+static inline void discard(Call* call) {
+  for (Scratch *block = call->scratch, *next; block; block = next) {
+    next = block->next;
+    free(block);
+  }
+  free(call->reply);
+  relata_error_free(call->error);
+}
+
 static inline jbyteArray finish(Call* call) {
   JNIEnv* env = call->env;
   jbyteArray reply = NULL;
@@ -133,12 +143,7 @@ static inline jbyteArray finish(Call* call) {
   } else if ((reply = (*env)->NewByteArray(env, call->length))) {
     (*env)->SetByteArrayRegion(env, reply, 0, call->length, (const jbyte*)call->reply);
   }
-  for (Scratch *block = call->scratch, *next; block; block = next) {
-    next = block->next;
-    free(block);
-  }
-  free(call->reply);
-  relata_error_free(call->error);
+  discard(call);
   return reply;
 }
 

@@ -114,6 +114,27 @@ public sealed class Engine implements AutoCloseable permits Index {
     return call(method, request, cancellation).takeExtraction(request);
   }
 
+  /** Measures it on labelled rows. The figures leave out bad rows, and the report counts them. */
+  public Report evaluate(Corpus corpus) {
+    return evaluate(corpus, EvaluateOptions.ROWS);
+  }
+
+  /** As {@link #evaluate(Corpus)}, with these options. */
+  public Report evaluate(Corpus corpus, EvaluateOptions options) {
+    return evaluate(corpus, options, Cancellation.NONE);
+  }
+
+  /** As {@link #evaluate(Corpus, EvaluateOptions)}, until it is cancelled. */
+  public Report evaluate(Corpus corpus, EvaluateOptions options, Cancellation cancellation) {
+    Request request = new Request().putBoolean(options.bags()).putBoolean(options.facts());
+    corpus.writeTo(request.putPath(options.page().orElse(Path.of(""))));
+    CancellableMethod method =
+        (engine, bytes, cancel) ->
+            Finder.withAddress(
+                options.finder(), finder -> Native.evaluate(engine, finder, bytes, cancel));
+    return Report.read(replyTo(method, request, cancellation), request);
+  }
+
   /**
    * Another handle to this engine, which accepts every relation that scores at least {@code
    * threshold}. Close each handle, in any order.
@@ -237,8 +258,12 @@ public sealed class Engine implements AutoCloseable permits Index {
   }
 
   Reply call(CancellableMethod method, Request request, Cancellation cancellation) {
+    return new Reply(replyTo(method, request, cancellation));
+  }
+
+  private byte[] replyTo(CancellableMethod method, Request request, Cancellation cancellation) {
     byte[] bytes = request.bytes();
-    return handle.call(
+    return handle.withAddress(
         engine -> cancellation.withAddress(cancel -> method.call(engine, bytes, cancel)));
   }
 

@@ -92,6 +92,10 @@ final class Native {
 
   static native byte[] extract(long engine, long finder, byte[] request, long cancel);
 
+  static native byte[] train(byte[] request, Progress.Listener listener, long cancel);
+
+  static native byte[] evaluate(long engine, long finder, byte[] request, long cancel);
+
   static native byte[] convertSpans(byte[] request);
 
   static native byte[] defaultId(byte[] request);

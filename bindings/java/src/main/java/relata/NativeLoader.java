@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds the native code: in a folder that the user names, in the jar, or on java.library.path. */
 final class NativeLoader {
@@ -20,6 +22,9 @@ final class NativeLoader {
   private static final String LIBRARY = "librelata.so.1";
   private static final String FOLDER_PREFIX = "relata-jni-";
   private static final Duration ABANDONED_AFTER = Duration.ofMinutes(10);
+
+  /** The system's loader names a symbol version such as this only if it cannot find it. */
+  private static final Pattern GLIBC_VERSION = Pattern.compile("GLIBC_\\d+(\\.\\d+)+");
 
   private NativeLoader() {}
 
@@ -33,17 +38,42 @@ final class NativeLoader {
         System.getProperty("os.name").toLowerCase(Locale.ROOT)
             + "-"
             + System.getProperty("os.arch");
-    if (folder != null) {
-      System.load(Path.of(folder, SHIM).toAbsolutePath().toString());
-    } else if (NativeLoader.class.getResource(platform + "/" + SHIM) != null) {
-      loadFromJar(platform);
-    } else {
-      System.loadLibrary("relata_jni");
+    boolean fromJar =
+        folder == null && NativeLoader.class.getResource(platform + "/" + SHIM) != null;
+    try {
+      if (fromJar) {
+        loadFromJar(platform);
+      } else if (folder != null) {
+        System.load(Path.of(folder, SHIM).toAbsolutePath().toString());
+      } else {
+        System.loadLibrary("relata_jni");
+      }
+    } catch (IOException | UnsatisfiedLinkError cause) {
+      Matcher glibc = GLIBC_VERSION.matcher(cause.toString());
+      String advice = "";
+      if (glibc.find()) {
+        advice =
+            ": this system's glibc is too old, and lacks "
+                + glibc.group()
+                + "; use a newer system, or build relata on one that is as old as this";
+      } else if (fromJar) {
+        advice =
+            " through "
+                + temporaryRoot()
+                + "; set -Drelata.tmpdir to a writable folder that is not mounted noexec, or"
+                + " -Drelata.library.path to one that holds "
+                + SHIM
+                + " and "
+                + LIBRARY;
+      }
+      var error = new UnsatisfiedLinkError("cannot load relata" + advice + " (" + cause + ")");
+      error.initCause(cause);
+      throw error;
     }
   }
 
   /** Each load gets its own folder, because the JVM lets only one class loader use a path. */
-  private static void loadFromJar(String platform) {
+  private static void loadFromJar(String platform) throws IOException {
     Path folder = null;
     try {
       folder = temporaryFolder();
@@ -53,20 +83,6 @@ final class NativeLoader {
         }
       }
       System.load(folder.resolve(SHIM).toString());
-    } catch (IOException | UnsatisfiedLinkError cause) {
-      var error =
-          new UnsatisfiedLinkError(
-              "cannot load relata through "
-                  + temporaryRoot()
-                  + " ("
-                  + cause
-                  + "); set -Drelata.tmpdir to a writable folder that is not mounted noexec, or"
-                  + " -Drelata.library.path to one that holds "
-                  + SHIM
-                  + " and "
-                  + LIBRARY);
-      error.initCause(cause);
-      throw error;
     } finally {
       // Loaded code outlives its file, so even a JVM that is killed later leaves nothing behind.
       if (folder != null) {

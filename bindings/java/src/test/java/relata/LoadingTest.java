@@ -1,6 +1,8 @@
 package relata;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static relata.Fixtures.MODEL;
@@ -90,6 +92,21 @@ class LoadingTest {
         new ProcessBuilder(probe).start().waitFor() == 0, "this system allows no private mounts");
     assertTrue(runChild(noexec).contains("set -Drelata.tmpdir"));
     assertEquals(LABELS, runChild(noexec, "-Drelata.tmpdir=" + other));
+  }
+
+  @Test
+  void aGlibcThatIsTooOldIsNamedAsTheCause(@TempDir Path future) throws Exception {
+    // A copy of the native code that asks for versions which no system has yet.
+    for (String name : List.of("librelata.so.1", "librelata_jni.so")) {
+      String bytes = Files.readString(ROOT.resolve("target/jni").resolve(name), ISO_8859_1);
+      Files.writeString(future.resolve(name), bytes.replace("GLIBC_2.", "GLIBC_9."), ISO_8859_1);
+    }
+    String fromJar = runChild(List.of("env", "LD_LIBRARY_PATH=" + future));
+    String fromFolder = runChild(List.of(), "-Drelata.library.path=" + future);
+    for (String message : List.of(fromJar, fromFolder)) {
+      assertTrue(message.contains("glibc is too old, and lacks GLIBC_9."), message);
+      assertFalse(message.contains("noexec"), message);
+    }
   }
 
   @Test
