@@ -243,6 +243,9 @@ typedef struct RelataFacts RelataFacts;
 // A name list or an entity recogniser.
 typedef struct RelataFinder RelataFinder;
 
+// Facts that are already known.
+typedef struct RelataKnowledgeBase RelataKnowledgeBase;
+
 // The answers to one call.
 typedef struct RelataPredictions RelataPredictions;
 
@@ -451,6 +454,8 @@ typedef struct RelataExtractOptions {
   const struct RelataTypeRule *type_rules;
   // Their number.
   size_t type_rule_count;
+  // If it is not null, each fact is marked as known or new by it.
+  const struct RelataKnowledgeBase *known;
 } RelataExtractOptions;
 
 // A relation between two entities.
@@ -533,6 +538,8 @@ typedef struct RelataFactsView {
   const struct RelataNotice *notices;
   // For each fact, the description that gave it its score; empty unless the engine has descriptions.
   const struct RelataText *descriptions;
+  // For each fact, whether the options' knowledge base has it; false if there is none.
+  const bool *known;
 } RelataFactsView;
 
 // One name of an entity. Give an alias as another entry with the same id.
@@ -589,6 +596,16 @@ typedef struct RelataIndexInfo {
   // 1 if this handle can write.
   size_t writable;
 } RelataIndexInfo;
+
+// One known fact. None of its texts may be blank.
+typedef struct RelataTriple {
+  // The subject's name or id.
+  struct RelataText head;
+  // The relation.
+  struct RelataText relation;
+  // The object's name or id.
+  struct RelataText tail;
+} RelataTriple;
 
 // The arrays of a `RelataPredictions`. They live as long as it does.
 typedef struct RelataPredictionsView {
@@ -1121,6 +1138,31 @@ RelataStatus relata_engine_fit_thresholds(const struct RelataEngine *engine,
                                           const struct RelataCancel *cancel,
                                           struct RelataReport **out,
                                           struct RelataError **error);
+
+// Reads the facts in the file at `path`, as the command's `--kb` does. `finder`, which may be null, is
+// the name list that will find the mentions: a fact may call one of its entities by the id or by any
+// name. Free `*out` with `relata_knowledge_base_free`.
+RelataStatus relata_knowledge_base_open(const char *path,
+                                        size_t path_length,
+                                        const struct RelataFinder *finder,
+                                        struct RelataKnowledgeBase **out,
+                                        struct RelataError **error);
+
+// As `relata_knowledge_base_open`, for `count` triples. One bad triple fails the call.
+RelataStatus relata_knowledge_base_from_triples(const struct RelataTriple *triples,
+                                                size_t count,
+                                                const struct RelataFinder *finder,
+                                                struct RelataKnowledgeBase **out,
+                                                struct RelataError **error);
+
+// As `relata_finder_from_names`, for the entities of a knowledge base.
+RelataStatus relata_finder_from_knowledge_base(const struct RelataKnowledgeBase *known,
+                                               uint64_t flags,
+                                               struct RelataFinder **out,
+                                               struct RelataError **error);
+
+// Frees a knowledge base.
+void relata_knowledge_base_free(struct RelataKnowledgeBase *known);
 
 // Lends the arrays of `predictions`.
 RelataStatus relata_predictions_view(const struct RelataPredictions *predictions,

@@ -70,7 +70,7 @@ pub unsafe extern "C" fn relata_engine_evaluate(
             let RelataEvaluateOptions { bags, facts, page, .. } =
                 RelataEvaluateOptions::read(options, RelataEvaluateOptions::defaults())?;
             let (bags, facts, out) = (bags != 0, facts != 0, output(out, "out")?);
-            let (finder, cancel) = (finder.as_ref().map(|finder| &finder.0), flag(cancel));
+            let (finder, cancel) = (finder.as_ref().map(|own| &own.finder), flag(cancel));
             ensure!(!(bags && facts), InvalidArgument, "set `bags` or `facts`, not both");
             ensure!(
                 facts || finder.is_none(),

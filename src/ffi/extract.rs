@@ -10,6 +10,7 @@ use super::facts::RelataFacts;
 use super::finder::RelataFinder;
 use super::guard;
 use super::input::{RelataEntity, RelataText};
+use super::knowledge::RelataKnowledgeBase;
 use super::pointers::{Growable, borrow, handle, output, slice};
 use crate::error::Result;
 use crate::extract::{ExtractOptions, Extractor, TypeRule};
@@ -60,6 +61,8 @@ pub struct RelataExtractOptions {
     pub type_rules: *const RelataTypeRule,
     /// Their number.
     pub type_rule_count: usize,
+    /// If it is not null, each fact is marked as known or new by it.
+    pub known: *const RelataKnowledgeBase,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -67,13 +70,20 @@ unsafe impl Growable for RelataExtractOptions {}
 
 impl RelataExtractOptions {
     fn defaults() -> Self {
-        Self { size: 0, merge: 0, unsplit: 0, type_rules: std::ptr::null(), type_rule_count: 0 }
+        Self {
+            size: 0,
+            merge: 0,
+            unsplit: 0,
+            type_rules: std::ptr::null(),
+            type_rule_count: 0,
+            known: std::ptr::null(),
+        }
     }
 
     unsafe fn options(options: *const Self) -> Result<ExtractOptions> {
         // SAFETY: the header's contract.
         unsafe {
-            let Self { merge, unsplit, type_rules, type_rule_count, .. } =
+            let Self { merge, unsplit, type_rules, type_rule_count, known, .. } =
                 Self::read(options, Self::defaults())?;
             let rule = |RelataTypeRule { relation, head, tail }: &_| {
                 Ok(TypeRule {
@@ -86,7 +96,8 @@ impl RelataExtractOptions {
                 .iter()
                 .map(rule)
                 .collect::<Result<_>>()?;
-            Ok(ExtractOptions { merge: merge != 0, unsplit: unsplit != 0, types, known: None })
+            let known = known.as_ref().map(|known| Arc::clone(&known.0));
+            Ok(ExtractOptions { merge: merge != 0, unsplit: unsplit != 0, types, known })
         }
     }
 }
@@ -171,7 +182,7 @@ pub unsafe extern "C" fn relata_engine_extract(
             let (engine, out, cancel) =
                 (&borrow(engine, "engine")?.engine, output(out, "out")?, flag(cancel));
             let (finder, options) =
-                (finder.as_ref().map(|finder| &finder.0), RelataExtractOptions::options(options)?);
+                (finder.as_ref().map(|own| &own.finder), RelataExtractOptions::options(options)?);
             let documents =
                 slice(documents, count, "documents")?.iter().map(|document| document.read());
             let findings = Extractor::new(engine, finder, &options, &cancel)?

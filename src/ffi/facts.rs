@@ -16,6 +16,7 @@ pub struct RelataFacts {
     supports: Vec<RelataSupport>,
     notices: Vec<RelataNotice>,
     descriptions: Vec<RelataText>,
+    known: Vec<bool>,
     /// What those point into.
     owned_facts: Vec<Fact>,
     owned_messages: Vec<CString>,
@@ -97,6 +98,8 @@ pub struct RelataFactsView {
     pub notices: *const RelataNotice,
     /// For each fact, the description that gave it its score; empty unless the engine has descriptions.
     pub descriptions: *const RelataText,
+    /// For each fact, whether the options' knowledge base has it; false if there is none.
+    pub known: *const bool,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -157,6 +160,7 @@ impl RelataFacts {
             reduced: support.reduced,
         }));
         self.descriptions.push(RelataText::of(fact.description.as_deref().unwrap_or("")));
+        self.known.push(fact.known == Some(true));
         self.owned_facts.push(fact);
     }
 }
@@ -171,7 +175,7 @@ pub unsafe extern "C" fn relata_facts_view(
     // SAFETY: the header's contract.
     unsafe {
         guard::call(error, || {
-            let RelataFacts { facts, supports, notices, descriptions, .. } =
+            let RelataFacts { facts, supports, notices, descriptions, known, .. } =
                 borrow(facts, "facts")?;
             let view = RelataFactsView {
                 size: 0,
@@ -182,6 +186,7 @@ pub unsafe extern "C" fn relata_facts_view(
                 notice_count: notices.len(),
                 notices: lend(notices),
                 descriptions: lend(descriptions),
+                known: lend(known),
             };
             view.write(out)
         })

@@ -13,7 +13,11 @@ use crate::formats::{NamedEntity, merge_names, read_names};
 use crate::model::Recognizer;
 
 /// A name list or an entity recogniser.
-pub struct RelataFinder(pub(super) EntityFinder);
+pub struct RelataFinder {
+    pub(super) finder: EntityFinder,
+    /// A name list's entities, which a knowledge base may be linked to.
+    pub(super) listed: Vec<NamedEntity>,
+}
 
 /// One name of an entity. Give an alias as another entry with the same id.
 #[repr(C)]
@@ -72,13 +76,16 @@ impl RelataNameRow {
 }
 
 impl RelataFinder {
-    fn of_names(entities: &[NamedEntity], flags: u64) -> Result<*mut Self> {
+    pub(super) fn of_names(listed: Vec<NamedEntity>, flags: u64) -> Result<*mut Self> {
         ensure!(
             flags & !RELATA_NAMES_IGNORE_CASE == 0,
             InvalidArgument,
             "unknown flags {flags:#x}"
         );
-        Ok(handle(Self(EntityFinder::Names(NameList::new(entities, flags != 0)?))))
+        Ok(handle(Self {
+            finder: EntityFinder::Names(NameList::new(&listed, flags != 0)?),
+            listed,
+        }))
     }
 }
 
@@ -97,7 +104,7 @@ pub unsafe extern "C" fn relata_finder_from_names(
         guard::call(error, || {
             let out = output(out, "out")?;
             let entities = slice(names, count, "names")?.iter().map(|name| name.read());
-            out.write(RelataFinder::of_names(&entities.collect::<Result<Vec<_>>>()?, flags)?);
+            out.write(RelataFinder::of_names(entities.collect::<Result<Vec<_>>>()?, flags)?);
             Ok(())
         })
     }
@@ -119,7 +126,7 @@ pub unsafe extern "C" fn relata_finder_from_name_rows(
         guard::call(error, || {
             let (rows, out) = (slice(rows, count, "rows")?, output(out, "out")?);
             let rows = rows.iter().enumerate().map(|(at, row)| (format!("row {at}"), row.read()));
-            out.write(RelataFinder::of_names(&merge_names(rows)?, flags)?);
+            out.write(RelataFinder::of_names(merge_names(rows)?, flags)?);
             Ok(())
         })
     }
@@ -139,7 +146,7 @@ pub unsafe extern "C" fn relata_finder_open_names(
     unsafe {
         guard::call(error, || {
             let (path, out) = (read_path(path, path_length)?, output(out, "out")?);
-            out.write(RelataFinder::of_names(&read_names(path)?, flags)?);
+            out.write(RelataFinder::of_names(read_names(path)?, flags)?);
             Ok(())
         })
     }
@@ -162,7 +169,8 @@ pub unsafe extern "C" fn relata_finder_open_recognizer(
             let (out, options) = (output(out, "out")?, RelataOpenOptions::options(options)?);
             let path = read_path(path, path_length)?;
             let recognizer = Recognizer::open_with(path, options.device, options.arithmetic()?)?;
-            out.write(handle(RelataFinder(EntityFinder::Recognizer(Box::new(recognizer)))));
+            let finder = EntityFinder::Recognizer(Box::new(recognizer));
+            out.write(handle(RelataFinder { finder, listed: Vec::new() }));
             Ok(())
         })
     }

@@ -18,6 +18,7 @@ mod guard;
 mod index;
 mod index_corpus;
 mod input;
+mod knowledge;
 mod panics;
 mod pointers;
 mod predictions;
