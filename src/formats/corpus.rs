@@ -32,7 +32,7 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
     if path.is_dir() || brat::is_annotation_file(path) {
         return brat::read(path);
     }
-    let (input, preview) = Input::open_with_preview(path)?;
+    let (input, preview) = Input::open_with_short_preview(path, is_settled)?;
     let any_line = |test: fn(&str) -> bool| first_lines(&preview).any(|(_, line)| test(line));
     let named_as_table = ["csv", "tsv"].iter().any(|ending| has_ending(&input.file, ending));
     // A quoted cell may hold a line that looks like JSON.
@@ -71,4 +71,13 @@ pub(super) fn open<T: Record>(path: &Path) -> Result<Entries<T>> {
         };
         Err(error!(InvalidInput, "{}: {advice}", input.file))
     }
+}
+
+/// Whether these first lines already tell the format. A title, say, could stand above any table.
+fn is_settled(lines: &str) -> bool {
+    let Some((_, first)) = first_lines(lines).next() else { return false };
+    json::is_settled(lines)
+        || spreadsheet::header("", lines).is_some()
+        || semeval::is_sentence(first)
+        || riedel::is_row(first)
 }

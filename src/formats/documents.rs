@@ -36,14 +36,19 @@ pub enum DocumentLayout {
     Json,
     /// Each row of a table is one. It has the column `text`, and perhaps `id`.
     Table,
+    /// [`Json`](Self::Json) if it starts as JSON does, and otherwise [`Text`](Self::Text).
+    #[cfg_attr(feature = "cli", value(skip))]
+    ByContent,
 }
 
 impl DocumentLayout {
     /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, and a table for `.csv` or
-    /// `.tsv`, gzipped or not; otherwise text.
+    /// `.tsv`, gzipped or not; otherwise text. Standard input has no name, and goes by its content.
     pub fn of(path: &Path) -> Self {
         let has = |ending| has_ending(&path.to_string_lossy(), ending);
-        if ["jsonl", "ndjson", "json"].into_iter().any(has) {
+        if path == Path::new("-") {
+            Self::ByContent
+        } else if ["jsonl", "ndjson", "json"].into_iter().any(has) {
             Self::Json
         } else if ["csv", "tsv"].into_iter().any(has) {
             Self::Table
@@ -76,7 +81,16 @@ pub fn read_documents(
     if let Some(sheets) = Sheets::open(path)? {
         return Ok(Box::new(rows(sheets.records(header)?)));
     }
-    let (input, preview) = Input::open_with_preview(path)?;
+    let (input, preview) = Input::open_with_short_preview(path, |lines| match layout {
+        DocumentLayout::Lines => true,
+        DocumentLayout::Table => header("", lines).is_ok(),
+        _ => json::is_settled(lines),
+    })?;
+    let layout = match layout {
+        DocumentLayout::ByContent if starts_as_json(&preview) => DocumentLayout::Json,
+        DocumentLayout::ByContent => DocumentLayout::Text,
+        given => given,
+    };
     if layout == DocumentLayout::Table {
         let header = header(&input.file, &preview)?;
         return Ok(Box::new(rows(Box::new(Table::new(input, header)?))));
@@ -123,6 +137,12 @@ fn rows(table: Records) -> impl Iterator<Item = Result<Document>> + Send {
         let document = record.and_then(fields).and_then(|line| document(line, origin.to_string()));
         document.map_err(|error| error.within(origin))
     })
+}
+
+/// Prose, too, may start with a brace or a bracket, but not with a quoted key after it.
+fn starts_as_json(preview: &str) -> bool {
+    let object = preview.trim_start().trim_start_matches('[').trim_start().strip_prefix('{');
+    object.is_some_and(|fields| fields.trim_start().starts_with('"'))
 }
 
 fn parse(line: &str, place: String) -> Result<Document> {

@@ -1,6 +1,5 @@
 //! A file or standard input, plain or gzipped, as a stream of text.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::bursts::{Pipe, is_read_in_bursts, open_file};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 
 /// The longest line of a corpus file.
@@ -39,13 +39,21 @@ impl Input {
     /// `-` is standard input.
     fn open(path: &Path) -> Result<Self> {
         let failed = |cause| Error::io(path, cause);
-        let (file, raw): (_, Box<dyn Read + Send>) = if path == Path::new("-") {
-            ("standard input".into(), Box::new(io::stdin()))
-        } else {
-            (path.to_string_lossy().into(), Box::new(File::open(path).map_err(failed)?))
+        let file = match path == Path::new("-") {
+            true => "standard input".into(),
+            false => path.to_string_lossy().into(),
         };
-        let mut raw = BufReader::new(raw);
-        let gzipped = raw.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+        let raw = open_file(path).map_err(failed)?;
+        let mut raw = BufReader::<Box<dyn Read + Send>>::new(match is_read_in_bursts(path) {
+            true => Box::new(Pipe::new(raw)),
+            false => Box::new(raw),
+        });
+        let start = raw.fill_buf().map_err(failed)?;
+        // The decoder waits for three bytes, which is more than a pipe's first line may have.
+        if start.first().is_some_and(|&byte| byte.is_ascii() && byte != GZIP_MAGIC[0]) {
+            return Ok(Self { file, bytes: Box::new(raw) });
+        }
+        let gzipped = start.starts_with(&GZIP_MAGIC);
         let plain: Box<dyn Read + Send> =
             if gzipped { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
@@ -54,10 +62,18 @@ impl Input {
 
     /// Also gives the start of the text, which the stream still holds.
     pub fn open_with_preview(path: &Path) -> Result<(Self, String)> {
-        let Self { file, mut bytes } = Self::open(path)?;
-        let mut start = Vec::new();
-        let read = bytes.by_ref().take(PREVIEW_BYTES).read_to_end(&mut start);
-        read.map_err(|cause| Error::caused_by(ErrorKind::Io, cause).within(&file))?;
+        Self::open_with_short_preview(path, |_| false)
+    }
+
+    /// The preview of a pipe that is read in bursts ends as soon as its whole lines `settle` the format.
+    pub fn open_with_short_preview(
+        path: &Path,
+        settle: impl Fn(&str) -> bool,
+    ) -> Result<(Self, String)> {
+        let (Self { file, mut bytes }, in_bursts) = (Self::open(path)?, is_read_in_bursts(path));
+        let start =
+            read_preview(&mut bytes, |lines| in_bursts && settle(&String::from_utf8_lossy(lines)));
+        let start = start.map_err(|cause| Error::caused_by(ErrorKind::Io, cause).within(&file))?;
         let preview = String::from_utf8_lossy(&start).into_owned();
         ensure!(
             !preview.contains('\0'),
@@ -92,6 +108,24 @@ impl Input {
             .and_then(|_| utf8(bytes))
             .map_err(|error| error.within(self.file))
     }
+}
+
+fn read_preview(bytes: &mut impl Read, is_enough: impl Fn(&[u8]) -> bool) -> io::Result<Vec<u8>> {
+    let (mut start, mut length) = (vec![0; PREVIEW_BYTES as usize], 0);
+    while length < start.len() {
+        let new = match bytes.read(&mut start[length..]) {
+            Ok(0) => break,
+            Ok(count) => length..length + count,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+            Err(cause) => return Err(cause),
+        };
+        length = new.end;
+        if new.rev().find(|&at| start[at] == b'\n').is_some_and(|end| is_enough(&start[..=end])) {
+            break;
+        }
+    }
+    start.truncate(length);
+    Ok(start)
 }
 
 pub(super) fn utf8(bytes: Vec<u8>) -> Result<String> {

@@ -52,6 +52,14 @@ pub(super) fn begins_object(line: &str) -> bool {
     trim(line).starts_with('{')
 }
 
+/// Whether these first lines of a file are JSON, and reach as far as its first record.
+pub(super) fn is_settled(lines: &str) -> bool {
+    let is_record = |line: &str| begins_object(line) && !line.trim_end().ends_with(['{', '[']);
+    let opens_array = trim(lines).strip_prefix('[').is_some_and(begins_object);
+    let closes_indented = begins_object(lines) && lines.lines().any(|line| line.starts_with('}'));
+    opens_array || closes_indented || lines.lines().any(is_record)
+}
+
 /// Files joined with `cat` carry their byte order marks into the middle.
 fn trim(object: &str) -> &str {
     object.trim_start_matches('\u{feff}').trim()

@@ -5,6 +5,7 @@ use std::iter::once;
 
 use serde::de::IgnoredAny;
 
+use super::bursts::is_reading_in_bursts;
 use super::input::{Input, PREVIEW_ROWS};
 use super::json::{begins_object, parse};
 use super::lines::Lines;
@@ -67,11 +68,6 @@ fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
     }
 }
 
-fn records<T: Record>(schema: Schema<T>, origin: Origin, object: Result<String>) -> Entries<T> {
-    let records = object.and_then(|object| schema(&object, &origin));
-    records.unwrap_or_else(|error| Box::new(once((origin, Err(error)))))
-}
-
 pub(super) fn read_lines<T: Record>(input: Input) -> Result<Entries<T>> {
     read_each(Lines::from(input).map(|(origin, line)| {
         let object = line.and_then(|line| {
@@ -115,7 +111,9 @@ pub(super) fn read_grouped(input: Input) -> Entries {
 fn by_schema<T: Record>(
     mut objects: impl Iterator<Item = (Origin, Result<String>)>,
 ) -> Result<impl Iterator<Item = Entries<T>>> {
-    let first: Vec<_> = objects.by_ref().take(PREVIEW_ROWS).collect();
+    // A writer that waits for each answer would never send a second object.
+    let ahead = if is_reading_in_bursts() { 0 } else { PREVIEW_ROWS };
+    let first: Vec<_> = objects.by_ref().take(ahead).collect();
     let schemas = first.iter().map(|(origin, object)| {
         object
             .clone()
@@ -123,7 +121,12 @@ fn by_schema<T: Record>(
             .map_err(|error| error.within(origin))
     });
     let schema = schemas.reduce(|first, next| first.or_else(|error| next.or(Err(error))));
-    let schema = schema.transpose()?;
-    let objects = first.into_iter().chain(objects);
-    Ok(objects.filter_map(move |(origin, object)| Some(records(schema?, origin, object))))
+    let mut schema = schema.transpose()?;
+    Ok(first.into_iter().chain(objects).map(move |(origin, object)| {
+        let records = object.and_then(|object| {
+            let known = schema.map_or_else(|| schema_of(&object), Ok)?;
+            schema.insert(known)(&object, &origin)
+        });
+        records.unwrap_or_else(|error| Box::new(once((origin, Err(error)))))
+    }))
 }

@@ -39,3 +39,5 @@ mod text_cases;
 mod training;
 #[cfg(feature = "cli")]
 mod unruly_runs;
+#[cfg(feature = "cli")]
+mod worker;

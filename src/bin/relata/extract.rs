@@ -13,7 +13,7 @@ use relata::text::Finding;
 use relata::{Cancel, Engine};
 
 use crate::outcome::{BadRows, Outcome};
-use crate::{engine, text};
+use crate::{document_lines, engine, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,6 +45,8 @@ enum FormatName {
     /// RDF
     #[value(aliases = ["nt", "n-triples"])]
     Ntriples,
+    /// One JSON line for each document, even if it has no facts
+    Documents,
     /// A page of each document's text, with its entities and facts marked
     Html,
 }
@@ -70,20 +72,31 @@ pub fn run(arguments: &Arguments) -> Outcome {
         FormatName::Json => FactFormat::Json,
         FormatName::Csv => FactFormat::Csv,
         FormatName::Ntriples => FactFormat::NTriples,
+        FormatName::Documents => {
+            return document_lines::write(&arguments.text, &engine, finder.as_ref(), &options);
+        }
         FormatName::Html => return write_page(arguments, &engine, finder.as_ref(), &options),
     };
 
-    let extractor = Extractor::new(&engine, finder.as_ref(), &options, &cancel)?;
+    let extractor = || Extractor::new(&engine, finder.as_ref(), &options, &cancel);
+    // Before a header is printed.
+    extractor()?;
     let (mut out, mut bad) = (BufWriter::new(io::stdout().lock()), BadRows::default());
     if options.known.is_some() { format.begin_marked(&mut out) } else { format.begin(&mut out) }?;
-    for finding in extractor.run(arguments.text.documents()) {
-        match finding? {
-            Finding::Fact(fact) => format.write(&mut out, &fact)?,
-            Finding::Notice(notice) => text::report(notice, &mut bad),
-            _ => {}
+    let mut answer = |documents: &mut dyn Iterator<Item = _>| {
+        for finding in extractor()?.run(documents) {
+            match finding? {
+                Finding::Fact(fact) => format.write(&mut out, &fact)?,
+                Finding::Notice(notice) => text::report(notice, &mut bad),
+                _ => {}
+            }
         }
-    }
-    out.flush()?;
+        Ok(out.flush()?)
+    };
+    match options.merge {
+        true => answer(&mut arguments.text.documents()),
+        false => arguments.text.answer_at_pauses(answer),
+    }?;
     bad.finish("the rest of the text was read")
 }
 

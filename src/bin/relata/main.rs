@@ -4,6 +4,7 @@
 mod annotate;
 mod compact;
 mod describe;
+mod document_lines;
 mod engine;
 mod eval;
 mod eval_facts;

@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use relata::extract::EntityFinder;
-use relata::formats::{DocumentLayout, read_documents};
+use relata::formats::{DocumentLayout, in_bursts, read_documents};
 use relata::text::{Document, Notice};
 
 use crate::finder;
 use crate::outcome::{BadRows, Outcome, note};
+
+/// A document, or a part of a long one.
+type Part = relata::Result<Document>;
 
 #[derive(clap::Args)]
 #[group(id = "raw_text")]
@@ -15,7 +18,7 @@ pub struct Arguments {
     /// Text files, plain or .gz, or - for standard input
     #[arg(required = true)]
     text: Vec<PathBuf>,
-    /// How a file holds its documents [default: json for .jsonl, otherwise text]
+    /// How a file holds its documents [default: json for .jsonl, or JSON on standard input; otherwise text]
     #[arg(long, value_enum)]
     documents: Option<DocumentLayout>,
     /// Take each document as one sentence
@@ -30,23 +33,42 @@ impl Arguments {
         self.documents.unwrap_or_else(|| DocumentLayout::of(path))
     }
 
-    /// Files are opened one at a time, since a corpus may have more than a process can hold open.
-    pub fn documents(&self) -> impl Iterator<Item = relata::Result<Document>> {
-        self.text.iter().flat_map(|path| {
-            read_documents(path, self.layout(path))
-                .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
-        })
+    fn inputs(&self) -> Vec<(PathBuf, DocumentLayout)> {
+        self.text.iter().map(|path| (path.clone(), self.layout(path))).collect()
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = Part> {
+        read(self.inputs())
+    }
+
+    /// Gives `answer` all the documents that have come, whenever the input pauses between two.
+    pub fn answer_at_pauses(
+        &self,
+        answer: impl FnMut(&mut dyn Iterator<Item = Part>) -> Outcome,
+    ) -> Outcome {
+        let inputs = self.inputs();
+        let ends_document = |part: &Part| !part.as_ref().is_ok_and(|part| part.continues);
+        in_bursts(&self.text, || Ok(read(inputs)), ends_document, answer)
     }
 
     /// For an engine that does not find entities itself: plain text brings none.
     pub fn require(&self, finder: Option<&EntityFinder>) -> Outcome {
         if finder.is_some()
-            || self.text.iter().all(|path| self.layout(path) == DocumentLayout::Json)
+            || self.text.iter().all(|path| {
+                matches!(self.layout(path), DocumentLayout::Json | DocumentLayout::ByContent)
+            })
         {
             return Ok(());
         }
         Err("plain text needs a way to find its entities: --entities FILE, or --ner dslim/bert-base-NER".into())
     }
+}
+
+/// Files are opened one at a time, since a corpus may have more than a process can hold open.
+fn read(inputs: Vec<(PathBuf, DocumentLayout)>) -> impl Iterator<Item = Part> {
+    inputs.into_iter().flat_map(|(path, layout)| {
+        read_documents(&path, layout).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+    })
 }
 
 /// A sentence that met a limit is a warning; anything else fails the command.
