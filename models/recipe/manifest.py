@@ -1,0 +1,78 @@
+"""What the recipe writes into a model's manifest."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+from measure import Tally
+from relations import ASYMMETRIC, BY_WIKIDATA_ID, DESCRIPTIONS, GEOGRAPHY, SYMMETRIC
+
+THRESHOLD = 0.5
+# Above the score that implied geography was taught.
+GEOGRAPHY_THRESHOLD = 0.9
+
+# A pair of types that has less of a relation's facts than this is a mistake in the data.
+LEAST_TYPE_SHARE = 0.015
+
+# As relata fits them: the precisions that `--precision` offers, and the facts that it takes.
+PRECISIONS = (10, 20, 30, 40, 50, 60, 70, 75, 80, 85, 90, 95, 99)
+MIN_FACTS = 20
+
+TYPE_NAMES = {"PER": "person", "ORG": "organization", "LOC": "location", "MISC": "other"}
+
+
+def name_relations(model: Path) -> None:
+    """Re-DocRED calls its relations by their Wikidata ids."""
+    path = model / "manifest.json"
+    text = path.read_text(encoding="utf-8")
+    path.write_text(re.sub(r'"(P\d+)"', lambda id: f'"{BY_WIKIDATA_ID[id[1]]}"', text), "utf-8")
+
+
+def amend(model: Path, fields: dict[str, Any]) -> None:
+    path = model / "manifest.json"
+    manifest = json.loads(path.read_text(encoding="utf-8")) | fields
+    path.write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
+
+
+def schema(lessons: Path) -> dict[str, Any]:
+    """Between which types each relation holds in the documents of a round, and in which directions."""
+    counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    with lessons.open(encoding="utf-8") as file:
+        for line in map(json.loads, file):
+            types = [TYPE_NAMES.get(one["type"], one["type"].lower()) for one in line["entities"]]
+            for fact in line["facts"]:
+                if not fact.get("unknown"):
+                    counts[fact["relation"]][types[fact["h"]], types[fact["t"]]] += 1
+    usual = {
+        relation: sorted(pair for pair in own if own[pair] >= LEAST_TYPE_SHARE * own.total())
+        for relation, own in sorted(counts.items())
+    }
+    symmetry = dict.fromkeys(SYMMETRIC, "symmetric") | dict.fromkeys(ASYMMETRIC, "asymmetric")
+    return {"schema": {"types": usual, "head_first": False, "symmetry": symmetry}}
+
+
+def measurements(tallies: dict[str, Tally]) -> dict[str, Any]:
+    """A relation that is wrong more often than right is not accepted by default."""
+    pooled = cutoffs(sum(tallies.values(), Tally()), THRESHOLD)
+    relations, thresholds = {}, {}
+    for relation, description in DESCRIPTIONS.items():
+        tally = tallies.get(relation, Tally())
+        threshold = GEOGRAPHY_THRESHOLD if relation in GEOGRAPHY else THRESHOLD
+        figures = tally.figures(threshold)
+        is_accepted = figures.get("precision", 1) >= 0.5
+        relations[relation] = {"description": description, **figures, "accepted": is_accepted}
+        has_enough = len(tally.gold) >= MIN_FACTS
+        thresholds[relation] = cutoffs(tally, threshold) if has_enough else pooled | {"best_f1": threshold}
+    return {"relations": relations, "thresholds": {"pooled": pooled, "relations": thresholds}}
+
+
+def cutoffs(tally: Tally, default: float) -> dict[str, Any]:
+    """The lowest score from which the facts found reach each precision."""
+    lowest, right = {}, 0
+    for count, (score, is_right) in enumerate(sorted(tally.found, reverse=True), start=1):
+        right += is_right
+        reached = [percent for percent in PRECISIONS if 100 * right >= percent * (count + 1)]
+        lowest |= dict.fromkeys(reached, round(score, 5))
+    return {"best_f1": default, "precision": dict(sorted(lowest.items()))}

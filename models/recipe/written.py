@@ -1,0 +1,239 @@
+"""Model-labelled paragraphs, made from the patterns in grammar.txt and the corpora's names.
+
+They supply what the corpora lack: the style of news, denials, names that only occur together, and
+several people and firms in one paragraph.
+"""
+
+import random
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from document import UNKNOWN, Document, Fact, Mention
+from names import Names
+
+# A slot's letter gives the type of its entity. Those that are not drawn from `Names` have a list.
+TYPES = {"P": "PER", "O": "ORG", "S": "ORG", "L": "LOC", "C": "LOC", "N": "LOC", "R": "LOC"}
+TYPES |= {"D": "TIME", "Y": "TIME", "T": "TIME", "M": "NUM", "W": "MISC", "E": "ORG", "G": "ORG"}
+SLOT = re.compile(r"\{(\w+)(:\w+)?\}|<(\w+)>")
+AUXILIARY = re.compile(r"(is|was|has been|had been|were)\b")
+
+
+@dataclass(eq=False)
+class Entity:
+    letter: str
+    name: str
+    short: str
+    pronoun: str = "it"
+    is_named: bool = False
+    relations: set[str] = field(default_factory=set)
+
+
+def read_grammar() -> dict[str, list[str]]:
+    sections: dict[str, list[str]] = {}
+    for line in (Path(__file__).parent / "grammar.txt").read_text(encoding="utf-8").splitlines():
+        if found := re.fullmatch(r"\[(.+)\]", line):
+            lines = sections.setdefault(found[1], [])
+        elif line and not line.startswith("#"):
+            weight = re.match(r"(\d+)x ", line)
+            lines += [line[weight.end() :]] * int(weight[1]) if weight else [line]
+    return sections
+
+
+GRAMMAR = read_grammar()
+
+
+class Paragraph:
+    def __init__(self, names: Names, remarks: list[str], chance: random.Random) -> None:
+        self.names, self.remarks, self.chance = names, remarks, chance
+        self.document = Document("", [])
+        self.cast: list[Entity] = []
+        self.subject: Entity | None = None
+        self.depth = 0
+        self.in_sentence: list[Entity] = []
+
+    def write(self, sentences: int) -> Document:
+        for _ in range(sentences):
+            start, self.in_sentence = len(self.document.text), []
+            self.sentence()
+            self.say(" ")
+            text = self.document.text
+            start += text[start] in '"“'
+            self.document.text = text[:start] + text[start].upper()[0] + text[start + 1 :]
+        self.document.text = self.document.text.rstrip()
+        if self.chance.random() < 0.06 and all(
+            mention.end < len(self.document.text) for mention in self.document.mentions
+        ):
+            self.document.text = self.document.text.removesuffix(".")
+        return self.document
+
+    def sentence(self) -> None:
+        if self.chance.random() < 0.3:
+            self.subject = None
+            self.expand(self.chance.choice(GRAMMAR["sentence"]), {})
+            return
+        if self.chance.random() < 0.55:
+            self.subject = None
+        subject = self.subject or self.entity(self.chance.choice("PPO"))
+        frames = GRAMMAR["frame"]
+        if self.subject and self.chance.random() < 0.2:
+            frames = GRAMMAR[f"{subject.letter} continued"]
+        elif not self.document.text and self.chance.random() < 0.06:
+            subject.name = subject.short = subject.pronoun
+            subject.is_named, frames = True, GRAMMAR["nameless"]
+        self.in_sentence.append(subject)
+        self.expand(self.chance.choice(frames), {"X": subject})
+        self.subject = None if subject.name == subject.pronoun else self.next_subject(subject)
+
+    def next_subject(self, subject: Entity) -> Entity:
+        """Whom a pronoun may stand for: the last subject, or another that alone has its pronoun."""
+        others = [one for one in self.in_sentence if one.letter in "PO" and one.is_named]
+        clear = [one for one in others if [two.pronoun for two in others].count(one.pronoun) == 1]
+        return self.chance.choice([subject, subject, *clear])
+
+    def expand(self, line: str, slots: dict[str, Entity], holds: bool = True) -> None:
+        """Says a line of the grammar, and if it `holds` records its facts."""
+        pattern, _, facts = line.partition(" => ")
+        pattern, position = self.choose(pattern), 0
+        for found in SLOT.finditer(pattern):
+            self.say(pattern[position : found.start()])
+            position = found.end()
+            if found[3]:
+                self.predicate(found[3], slots["X"], [slots["Z"]] if found[3] == "both" else [])
+                continue
+            if found[1] not in slots:
+                letter = slots["X"].letter if found[1] == "Z" else found[1][0]
+                slots[found[1]] = self.entity(letter)
+            is_possessed = pattern.startswith(("'s", "’s", "-"), position)
+            self.mention(slots[found[1]], found[2] or (":bare" if is_possessed else ""))
+        self.say(pattern[position:])
+        for fact in filter(None, facts.split("; ")) if holds else []:
+            head, relation, tail = fact.rstrip("?").split()
+            if head in slots and tail in slots:
+                key = Fact(slots[head].name, relation, slots[tail].name)
+                known = self.document.facts.get(key)
+                self.document.facts[key] = known or UNKNOWN if fact.endswith("?") else 1
+
+    def predicate(self, mood: str, subject: Entity, others: list[Entity]) -> None:
+        """`mood` is yes, no, false (said, but not asserted), base (after "to"), or both."""
+        pattern, facts = self.unused_predicate(subject, needs_past=mood in ("both", "base"))
+        verb, _, rest = pattern.partition(" ")
+        inflected, _, base = verb.partition("/")
+        pattern = f"{base if mood == 'base' else inflected} {rest}"
+        if mood == "no":
+            pattern = self.negated(pattern, inflected, base, rest)
+        slots = {"X": subject}
+        for other in others:
+            slots["Z"], facts = other, f"{facts}; {facts.replace('X', 'Z')}"
+        self.expand(f"{pattern} => {facts}", slots, holds=mood in ("yes", "both"))
+
+    def unused_predicate(self, subject: Entity, needs_past: bool) -> tuple[str, str]:
+        """Nobody is born twice."""
+        while True:
+            kind = "states" if self.chance.random() < 0.68 else "neutral"
+            line = self.chance.choice(GRAMMAR[f"{subject.letter} {kind}"])
+            pattern, _, facts = line.partition(" => ")
+            pattern, relations = self.choose(pattern), set(re.findall(r"[a-z_]{5,}", facts))
+            relations.discard("employer")
+            is_past = bool(re.match(r"[\w-]*[^s]/", pattern))
+            if not relations & subject.relations and (is_past or not needs_past):
+                subject.relations |= relations
+                return pattern, facts
+
+    def negated(self, pattern: str, inflected: str, base: str, rest: str) -> str:
+        if AUXILIARY.match(pattern):
+            first, _, after = pattern.partition(" ")
+            how = "( not| not|n't|n’t)" if first == "is" else "( not| never| not| never|n't| at no time)"
+            return f"{first}{how} {after}"
+        if inflected.endswith("s"):
+            return f"(does not|doesn't|does not actually) {base} {rest}"
+        return f"(never {inflected}|never {inflected}|did not {base}|didn't {base}|did not, in fact, {base}) {rest}"
+
+    def choose(self, pattern: str) -> str:
+        """Fills each $list, and picks one of each (this|that)."""
+        while True:
+            pattern, lists = re.subn(r"\$([a-z]+)", lambda found: self.listed(found[1]), pattern)
+            pattern, choices = re.subn(
+                r"\(([^()]*)\)", lambda found: self.chance.choice(found[1].split("|")), pattern
+            )
+            if not lists + choices:
+                return pattern
+
+    def listed(self, name: str) -> str:
+        if name == "remark":
+            return self.chance.choice(self.remarks)
+        return self.chance.choice(GRAMMAR[name])
+
+    def entity(self, letter: str) -> Entity:
+        known = [one for one in self.cast if one.letter == letter and one not in self.in_sentence]
+        known = [one for one in known if one.name != one.pronoun]
+        if known and letter in "POL" and self.chance.random() < 0.35:
+            entity = self.chance.choice(known)
+        else:
+            entity = self.new_entity(letter)
+            same = [one for one in self.cast if entity.name == one.name]
+            entity = same[0] if same else entity
+            self.cast += [entity] * (not same)
+        self.in_sentence.append(entity)
+        return entity
+
+    def new_entity(self, letter: str) -> Entity:
+        if letter == "P":
+            pronoun = self.chance.choice(["he", "she"])
+            name = self.names.person(f"({pronoun})")
+            if self.chance.random() < 0.08:
+                return Entity(letter, name.split()[0], name.split()[0], pronoun)
+            title = "(|||Mr. |Dr. )" if pronoun == "he" else "(|||Ms. |Mrs. |Dr. )"
+            return Entity(letter, name, self.choose(title) + name.split()[-1], pronoun)
+        if letter == "O":
+            is_coined = self.chance.random() < 0.3
+            short = self.names.any("surname") if is_coined else self.names.any("ORG")
+            name = self.choose(short + (" $trade" if is_coined else "(||||||| $incorporated)"))
+            return Entity(letter, name, name if is_coined else short)
+        pool = {"L": "town", "S": "school"}.get(letter)
+        name = self.names.any(pool) if pool else self.choose(self.listed(letter)).replace("¤", "$")
+        return Entity(letter, name, name)
+
+    def mention(self, entity: Entity, form: str) -> None:
+        """`form` is :bare for a name with no description, or :they, :their or :who."""
+        if form == ":who":
+            return self.say("who" if entity.letter == "P" else "which")
+        if form in (":they", ":their"):
+            possessive = {"he": "his", "she": "her", "it": "its"}[entity.pronoun]
+            return self.say(entity.pronoun if form == ":they" else possessive)
+        if entity is self.subject and not form:
+            self.subject = None
+            if self.chance.random() < 0.75:
+                is_firm = entity.letter == "O" and self.chance.random() < 0.5
+                return self.say(self.choose("the (company|firm|group)") if is_firm else entity.pronoun)
+        descriptions = GRAMMAR.get(f"{entity.letter} described")
+        is_described = self.chance.random() < (0.3 if entity.letter == "P" else 0.15)
+        if descriptions and not form and not entity.is_named and self.depth < 2 and is_described:
+            self.depth += 1
+            self.expand(self.chance.choice(descriptions).replace("{X}", "{X:bare}"), {"X": entity})
+            self.depth -= 1
+            return
+        shown = entity.short if entity.is_named and self.chance.random() < 0.8 else entity.name
+        title = re.match(r"(Mrs?|Ms|Dr)\. ", shown)
+        start = len(self.document.text) + (title.end() if title else 0)
+        self.document.text += shown
+        span = (start, len(self.document.text))
+        self.document.mentions.append(Mention(*span, TYPES[entity.letter], entity.name))
+        entity.is_named = True
+
+    def say(self, words: str) -> None:
+        """A description's closing comma gives way to the punctuation after it."""
+        if self.document.text.endswith(",") and words.startswith(tuple(",.;:?]")):
+            self.document.text = self.document.text[:-1]
+        if self.document.text.endswith(".") and words.startswith("."):
+            words = words[1:]
+        self.document.text += words.translate(str.maketrans("[]", "()"))
+
+
+def paragraphs(words: int, names: Names, remarks: list[str], chance: random.Random) -> list[Document]:
+    written = []
+    while words > 0:
+        sentences = chance.choice([1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10])
+        written.append(Paragraph(names, remarks, chance).write(sentences))
+        words -= len(written[-1].text.split())
+    return written
