@@ -37,6 +37,7 @@ mod sharing;
 mod tables;
 mod text_cases;
 mod training;
+mod uncertain;
 #[cfg(feature = "cli")]
 mod unruly_runs;
 #[cfg(feature = "cli")]
