@@ -18,7 +18,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Each round learns from data whose gaps the round before it filled.
 ROUNDS = [
     (Amounts(docred=1.5, redocred=1, knowledgenet=6, core=2, written=500_000), "2e-4"),
-    (Amounts(docred=2, redocred=2, knowledgenet=8, core=2, written=700_000), "1.5e-4"),
+    (Amounts(docred=1.7, redocred=2, knowledgenet=8, core=1.5, written=750_000), "1.5e-4"),
 ]
 
 

@@ -11,10 +11,14 @@ from relations import CONTAINS, GEOGRAPHY, PERSONAL, REVERSES, SUGGESTS, UNDERLI
 
 # A teacher's fact is learnt from this score on. Below it, any fact that it gives is unknown.
 SURE = 0.85
+SURE_IN_ARTICLES = 0.65
+
+# A text this long is like the articles that the first teacher learnt from.
+ARTICLE = 400
 
 # The score to learn for geography that is true, but that the text does not state. It is above 0.5
 # and below the default threshold of these relations.
-IMPLIED = 0.75
+IMPLIED = 0.8
 
 MAX_STATED_WORDS = 8
 PLACING = re.compile(r"\b(in|of|from|on|near|at|within|include[sd]?|contains)\b|^\W*$")
@@ -27,8 +31,10 @@ def filled(document: Document, opinion: Document, teacher_knows_all: bool) -> Do
     for fact, score in opinion.facts.items():
         is_barred = fact.relation in UNDERLISTED and fact not in possible
         if fact.relation not in document.complete and not is_barred:
-            is_sure = (score or 0) >= SURE and (teacher_knows_all or len(document.text) > 400)
-            facts.setdefault(fact, min(score or 0, 0.95) if is_sure else UNKNOWN)
+            is_article = len(document.text) > ARTICLE and fact.relation not in UNDERLISTED
+            least = SURE_IN_ARTICLES if is_article and teacher_knows_all else SURE
+            is_sure = (score or 0) >= least and (teacher_knows_all or is_article)
+            facts.setdefault(fact, 0.92 if is_sure else UNKNOWN)
     if not teacher_knows_all:
         for fact in sorted(possible):
             if fact.relation not in document.complete:
@@ -75,7 +81,7 @@ def with_consequences(document: Document) -> Document:
             deduce(Fact(fact.tail, REVERSES[fact.relation], fact.head), facts[fact])
     if WITHIN not in document.complete:
         for fact in geographical_consequences(document):
-            deduce(fact, 0.95)
+            deduce(fact, 0.98)
     for (head, relation, tail), probability in list(facts.items()):
         reverse = [f"~{REVERSES[relation]}"] if relation in REVERSES and probability != 0 else []
         for other in reverse + (SUGGESTS.get(relation, []) if probability else []):

@@ -9,9 +9,10 @@ import corpora
 from document import UNKNOWN, Document, Fact, write_lines
 from gaps import filled, with_consequences
 from names import Names
+from pronouns import PRONOUN_CLASSES
 from teacher import Teacher
 from variation import Variation
-from written import paragraphs
+from written import Paragraph, paragraphs
 
 # KnowledgeNet has one property for these and `employer`.
 MEMBERSHIPS = {
@@ -28,8 +29,8 @@ class Amounts:
 
     docred: float
     redocred: float
-    knowledgenet: int
-    core: int
+    knowledgenet: float
+    core: float
     written: int
 
 
@@ -61,13 +62,26 @@ def lessons(sources: Sources, teacher: Teacher, amounts: Amounts, number: int, p
     names = Names(sources.docred + sources.redocred + sources.knowledgenet + sources.core, chance)
     variation = Variation(names, chance)
 
-    documents = times(without_gaps(sources.docred), amounts.docred)
+    def in_the_news(passage: Document) -> Document:
+        is_fit = passage.text.endswith(".") and not set(passage.entities()) & set(PRONOUN_CLASSES)
+        if is_fit and chance.random() < 0.2:
+            return with_consequences(Paragraph(names, sources.remarks, chance).attribute(passage))
+        return passage
+
+    docred = without_gaps(sources.docred)
+    documents = times(docred, amounts.docred) + list(map(first_sentence, docred))
     documents += times(without_gaps(sources.redocred), amounts.redocred)
     for corpus, count in (knowledgenet, amounts.knowledgenet), (core, amounts.core):
-        documents += [one for _ in range(count) for one in variation.of_passages(corpus)]
+        documents += map(in_the_news, variation.of_passages(times(corpus, count)))
     written = paragraphs(amounts.written, names, sources.remarks, chance)
     documents += [variation.recased(with_consequences(one)) for one in written]
     return write_lines(path, (document.to_json() for document in documents))
+
+
+def first_sentence(article: Document) -> Document:
+    """It shows the rarer relations in a text as short as a user's first try."""
+    stop = re.search(r"\w{3}( \))? \. ", article.text)
+    return article.edited(stop.end() - 1, len(article.text), "") if stop else article
 
 
 def with_memberships(passage: Document) -> Document:

@@ -36,7 +36,7 @@ class Variation:
         self.names, self.chance = names, chance
 
     def of_passages(self, passages: list[Document]) -> list[Document]:
-        """Each passage once, in a new form."""
+        """Each passage in a new form."""
         varied: list[Document] = []
         for passage in self.chance.sample(passages, len(passages)):
             joins = bool(varied) and len(varied[-1].text) < 600 and self.chance.random() < 0.3

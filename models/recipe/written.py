@@ -15,6 +15,7 @@ from names import Names
 # A slot's letter gives the type of its entity. Those that are not drawn from `Names` have a list.
 TYPES = {"P": "PER", "O": "ORG", "S": "ORG", "L": "LOC", "C": "LOC", "N": "LOC", "R": "LOC"}
 TYPES |= {"D": "TIME", "Y": "TIME", "T": "TIME", "M": "NUM", "W": "MISC", "E": "ORG", "G": "ORG"}
+TYPES |= {"A": "MISC", "K": "NUM"}
 SLOT = re.compile(r"\{(\w+)(:\w+)?\}|<(\w+)>")
 AUXILIARY = re.compile(r"(is|was|has been|had been|were)\b")
 
@@ -49,12 +50,14 @@ class Paragraph:
         self.document = Document("", [])
         self.cast: list[Entity] = []
         self.subject: Entity | None = None
+        self.described = 0.3
+        self.couple: list[Entity] = []
         self.depth = 0
         self.in_sentence: list[Entity] = []
 
     def write(self, sentences: int) -> Document:
-        for _ in range(sentences):
-            start, self.in_sentence = len(self.document.text), []
+        while sentences > 0 or len(self.couple) == 2:
+            start, self.in_sentence, sentences = len(self.document.text), [], sentences - 1
             self.sentence()
             self.say(" ")
             text = self.document.text
@@ -67,8 +70,28 @@ class Paragraph:
             self.document.text = self.document.text.removesuffix(".")
         return self.document
 
+    def attribute(self, passage: Document) -> Document:
+        """The passage as someone's statement, so that a description stands in real, long text."""
+        self.described = 1
+        if self.chance.random() < 0.4:
+            self.expand(self.chance.choice(GRAMMAR["before"]), {})
+            return self.document.followed_by(passage)
+        stop = len(passage.text.rstrip(". "))
+        self.document = passage.edited(stop, len(passage.text), "")
+        self.document.facts = dict(passage.facts)
+        self.expand(self.chance.choice(GRAMMAR["after"]), {})
+        return self.document
+
     def sentence(self) -> None:
-        if self.chance.random() < 0.3:
+        if self.chance.random() < 0.05 and not self.couple:
+            return self.introduce_couple()
+        if self.couple and self.chance.random() < 0.8:
+            self.subject = subject = self.couple.pop(self.chance.randrange(len(self.couple)))
+            self.in_sentence += [subject, *self.couple]
+            self.expand(self.chance.choice(GRAMMAR["nameless"]), {"X": subject})
+            return
+        self.couple = []
+        if self.chance.random() < 0.35:
             self.subject = None
             self.expand(self.chance.choice(GRAMMAR["sentence"]), {})
             return
@@ -84,6 +107,12 @@ class Paragraph:
         self.in_sentence.append(subject)
         self.expand(self.chance.choice(frames), {"X": subject})
         self.subject = None if subject.name == subject.pronoun else self.next_subject(subject)
+
+    def introduce_couple(self) -> None:
+        self.couple = [self.new_entity("P", one) for one in self.chance.sample(["he", "she"], 2)]
+        self.cast, self.in_sentence, self.subject = self.cast + self.couple, [*self.couple], None
+        line = self.chance.choice(GRAMMAR["couple"]).replace("{X}", "{X:bare}")
+        self.expand(line.replace("{Z}", "{Z:bare}"), dict(zip("XZ", self.couple, strict=True)))
 
     def next_subject(self, subject: Entity) -> Entity:
         """Whom a pronoun may stand for: the last subject, or another that alone has its pronoun."""
@@ -177,10 +206,11 @@ class Paragraph:
         self.in_sentence.append(entity)
         return entity
 
-    def new_entity(self, letter: str) -> Entity:
+    def new_entity(self, letter: str, pronoun: str | None = None) -> Entity:
         if letter == "P":
-            pronoun = self.chance.choice(["he", "she"])
-            name = self.names.person(f"({pronoun})")
+            pronoun = pronoun or self.chance.choice(["he", "she"])
+            is_common = self.chance.random() < 0.6
+            name = self.names.person(f"({pronoun})", self.choose(f"${pronoun}") * is_common)
             if self.chance.random() < 0.08:
                 return Entity(letter, name.split()[0], name.split()[0], pronoun)
             title = "(|||Mr. |Dr. )" if pronoun == "he" else "(|||Ms. |Mrs. |Dr. )"
@@ -190,7 +220,7 @@ class Paragraph:
             short = self.names.any("surname") if is_coined else self.names.any("ORG")
             name = self.choose(short + (" $trade" if is_coined else "(||||||| $incorporated)"))
             return Entity(letter, name, name if is_coined else short)
-        pool = {"L": "town", "S": "school"}.get(letter)
+        pool = {"L": "town", "S": "school", "W": "work"}.get(letter)
         name = self.names.any(pool) if pool else self.choose(self.listed(letter)).replace("¤", "$")
         return Entity(letter, name, name)
 
@@ -207,7 +237,7 @@ class Paragraph:
                 is_firm = entity.letter == "O" and self.chance.random() < 0.5
                 return self.say(self.choose("the (company|firm|group)") if is_firm else entity.pronoun)
         descriptions = GRAMMAR.get(f"{entity.letter} described")
-        is_described = self.chance.random() < (0.3 if entity.letter == "P" else 0.15)
+        is_described = self.chance.random() < (self.described if entity.letter == "P" else 0.15)
         if descriptions and not form and not entity.is_named and self.depth < 2 and is_described:
             self.depth += 1
             self.expand(self.chance.choice(descriptions).replace("{X}", "{X:bare}"), {"X": entity})
