@@ -1,6 +1,6 @@
 # `make` builds target/release. ARCHITECTURE.md lists the other targets.
 
-.PHONY: all demo header test test-rust test-c test-encoders test-scorer lint format accuracy \
+.PHONY: all demo demo-training english header test test-rust test-c test-encoders test-scorer lint format accuracy \
     bench bench-training bench-joint bench-described bench-index
 
 RELEASE := $(CURDIR)/target/release
@@ -14,6 +14,10 @@ all: nvcc
 include make/cuda.mk
 
 demo: all
+	@echo; fold -s examples/sample/story.txt; echo
+	$(RELEASE)/relata extract english examples/sample/story.txt --format csv | cut -d, -f1-4
+
+demo-training: all
 	cargo build --release --example relations
 	rm -f target/demo.index
 	$(RELEASE)/relata index examples/sample/train.jsonl --out target/demo.index
@@ -26,6 +30,9 @@ demo: all
 	@echo; fold -s examples/sample/story.txt; echo
 	$(RELEASE)/relata extract target/demo-model examples/sample/story.txt \
 	    --entities examples/sample/names.csv --format csv | cut -d, -f1-4
+
+english: all
+	python3 models/recipe/make_english.py $(RELEASE)/relata $(DATA) target/english models/english
 
 header: nvcc
 	RELATA_WRITE_HEADER=1 cargo test --release --test api the_header_is_fresh

@@ -10,7 +10,13 @@ from ablation import ablation, average
 from described import described_conll04, described_core
 from distant import distant
 from engines import bert_base, cascade, gids, nyt10, sanwen, semeval, wiki80
-from english import english_adapted, english_knowledgenet, english_news, english_no_facts, english_redocred
+from english import (
+    english_adapted,
+    english_knowledgenet,
+    english_news,
+    english_no_facts,
+    english_redocred,
+)
 from extraction import conll04, gids_loop, scaling
 from joint import joint_conll04, joint_redocred, joint_scaling, joint_speed
 from runs import WORK

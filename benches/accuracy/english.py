@@ -11,9 +11,9 @@ from runs import COMMAND, CONLL04, ENCODER, WORK, evaluate, relata
 
 sys.path.append(str(Path(__file__).parents[2] / "models/recipe"))
 
-import corpora  # noqa: E402
-from measure import Extractor, Tally  # noqa: E402
-from relations import BY_WIKIDATA_ID  # noqa: E402
+import public_data
+from measure import Extractor, Tally
+from relations import BY_WIKIDATA_ID
 
 OF_PEOPLE_AND_COMPANIES = ["founded_by", "chief_executive_officer", "headquarters_location"]
 OF_PEOPLE_AND_COMPANIES += ["spouse", "place_of_birth", "educated_at"]
@@ -29,7 +29,7 @@ def extractor() -> Extractor:
 
 
 def english_knowledgenet() -> None:
-    tallies = extractor().tallies(corpora.knowledgenet(data("knowledgenet/test.jsonl.gz")))
+    tallies = extractor().tallies(public_data.knowledgenet(data("knowledgenet/test.jsonl.gz")))
     together = sum((tallies[relation] for relation in OF_PEOPLE_AND_COMPANIES), Tally())
     print("KnowledgeNet's six relations, english:", together.figures())
 
@@ -74,7 +74,9 @@ def english_redocred() -> None:
     own = ["--relations", ",".join(BY_WIKIDATA_ID.values()), "--threshold", "0.5"]
     report = evaluate("english", WORK / "redocred-named.json", "--facts", *own)
     rows = ("mentions", "facts", "facts_with_given_entities")
-    print("Re-DocRED, english:", ", ".join(f"{row} F1 {report[row]['micro_f1']:.1f}" for row in rows))
+    print(
+        "Re-DocRED, english:", ", ".join(f"{row} F1 {report[row]['micro_f1']:.1f}" for row in rows)
+    )
 
 
 def english_adapted() -> None:
@@ -87,5 +89,5 @@ def english_adapted() -> None:
         model = WORK / f"conll04-50{start[0]}"
         relata("train", few, "--joint", *start, "--out", model)
         report = evaluate(model, CONLL04 / "test_triples.json", "--facts", "--relations", own)
-        scores = (report[row]["micro_f1"] for row in ("facts", "facts_with_given_entities"))
-        print("50 CoNLL04 sentences, {} {}: F1 {:.1f} raw, {:.1f} given".format(*start, *scores))
+        raw, given = (report[row]["micro_f1"] for row in ("facts", "facts_with_given_entities"))
+        print(f"50 CoNLL04 sentences, {' '.join(start)}: F1 {raw:.1f} raw, {given:.1f} given")

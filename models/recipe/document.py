@@ -90,13 +90,18 @@ class Document:
             for (head, relation, tail), probability in self.facts.items()
             if head != tail and head in places and tail in places and probability != 0
         ]
-        entities = [{"pos": [at.start, at.end], "type": at.type, "id": at.entity} for at in mentions]
+        entities = [
+            {"pos": [at.start, at.end], "type": at.type, "id": at.entity} for at in mentions
+        ]
         line = {"text": self.text, "entities": entities, "facts": facts}
         return line | {"all_entities": self.all_entities}
 
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> "Document":
-        mentions = [Mention(*one["pos"], one["type"], one["id"]) for one in line["entities"]]
+        mentions = [
+            Mention(one["pos"][0], one["pos"][1], one["type"], one["id"])
+            for one in line["entities"]
+        ]
         document = cls(line["text"], mentions)
         for fact in line["facts"]:
             head, tail = mentions[fact["h"]].entity, mentions[fact["t"]].entity

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations, product
 
-from corpora import directed
 from document import UNKNOWN, Document, Fact, Mention
+from public_data import directed
 from relations import CONTAINS, GEOGRAPHY, PERSONAL, REVERSES, SUGGESTS, UNDERLISTED, WITHIN
 
 # A teacher's fact is learnt from this score on. Below it, any fact that it gives is unknown.
@@ -113,7 +113,10 @@ def with_implied_geography(document: Document) -> Document:
         head, relation, tail = fact
         if relation not in GEOGRAPHY:
             continue
-        better = {WITHIN: ["country", "headquarters_location"], "country": ["headquarters_location"]}
+        better = {
+            WITHIN: ["country", "headquarters_location"],
+            "country": ["headquarters_location"],
+        }
         is_repeated = any(Fact(head, other, tail) in likely for other in better.get(relation, []))
         pairs = product(entities.get(head, []), entities.get(tail, []))
         if is_repeated or not any(states(document, relation, *pair) for pair in pairs):

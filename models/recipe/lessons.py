@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import corpora
+import public_data
 from document import UNKNOWN, Document, Fact, write_lines
 from gaps import filled, with_consequences
 from names import Names
@@ -36,12 +36,12 @@ class Amounts:
 
 class Sources:
     def __init__(self, data: Path) -> None:
-        self.docred = corpora.docred(data / "docred/train.json.gz", is_revised=False)
-        self.redocred = corpora.docred(data / "redocred/train.json.gz", is_revised=True)
-        self.knowledgenet = corpora.knowledgenet(data / "knowledgenet/train.jsonl.gz")
-        self.core = corpora.core(data / "core/train.json.gz")
+        self.docred = public_data.docred(data / "docred/train.json.gz", is_revised=False)
+        self.redocred = public_data.docred(data / "redocred/train.json.gz", is_revised=True)
+        self.knowledgenet = public_data.knowledgenet(data / "knowledgenet/train.jsonl.gz")
+        self.core = public_data.core(data / "core/train.json.gz")
         web_text = [data / "uner_ewt/dev.iob2.gz", data / "uner_ewt/test.iob2.gz"]
-        self.remarks = [remark for path in web_text for remark in corpora.remarks(path)]
+        self.remarks = [remark for path in web_text for remark in public_data.remarks(path)]
         self.entity_files = [*web_text, data / "wikigold/wikigold.conll.gz"]
 
 

@@ -64,13 +64,16 @@ def measurements(tallies: dict[str, Tally]) -> dict[str, Any]:
         is_accepted = figures.get("precision", 1) >= 0.5
         relations[relation] = {"description": description, **figures, "accepted": is_accepted}
         has_enough = len(tally.gold) >= MIN_FACTS
-        thresholds[relation] = cutoffs(tally, threshold) if has_enough else pooled | {"best_f1": threshold}
+        thresholds[relation] = (
+            cutoffs(tally, threshold) if has_enough else pooled | {"best_f1": threshold}
+        )
     return {"relations": relations, "thresholds": {"pooled": pooled, "relations": thresholds}}
 
 
 def cutoffs(tally: Tally, default: float) -> dict[str, Any]:
     """The lowest score from which the facts found reach each precision."""
-    lowest, right = {}, 0
+    lowest: dict[int, float] = {}
+    right = 0
     for count, (score, is_right) in enumerate(sorted(tally.found, reverse=True), start=1):
         right += is_right
         reached = [percent for percent in PRECISIONS if 100 * right >= percent * (count + 1)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import corpora
+import public_data
 from document import Document, Fact, write_lines
 from pronouns import PRONOUN_CLASSES, pronoun_class
 from relations import BY_WIKIDATA_ID
@@ -43,7 +43,9 @@ class Extractor:
     options: tuple[str, ...] = ()
 
     def facts(self, texts: list[str]) -> list[list[dict[str, Any]]]:
-        path = write_lines(self.scratch, ({"id": at, "text": text} for at, text in enumerate(texts)))
+        path = write_lines(
+            self.scratch, ({"id": at, "text": text} for at, text in enumerate(texts))
+        )
         command = [str(self.relata), "extract", str(self.model), str(path), *self.options]
         found: list[list[dict[str, Any]]] = [[] for _ in texts]
         for fact in map(json.loads, subprocess.check_output(command).splitlines()):
@@ -55,13 +57,17 @@ class Extractor:
         tallies: dict[str, Tally] = defaultdict(Tally)
         found = self.facts([document.text for document in documents])
         for document, facts in zip(documents, found, strict=True):
-            gold = {one: 0.0 for one in document.likely_facts() if not set(one) & set(PRONOUN_CLASSES)}
+            gold = {
+                one: 0.0 for one in document.likely_facts() if not set(one) & set(PRONOUN_CLASSES)
+            }
             for fact in facts:
                 heads, tails = (entities_meant(document, fact[role], exactly) for role in "ht")
                 meant = {Fact(head, fact["relation"], tail) for head in heads for tail in tails}
                 is_judged = fact["relation"] in document.complete or meant & document.facts.keys()
                 if is_judged and not any(pronoun_class(fact[role]["id"]) for role in "ht"):
-                    tallies[fact["relation"]].found.append((fact["score"], bool(meant & gold.keys())))
+                    tallies[fact["relation"]].found.append(
+                        (fact["score"], bool(meant & gold.keys()))
+                    )
                     gold |= {one: max(gold[one], fact["score"]) for one in meant & gold.keys()}
             for one, score in gold.items():
                 tallies[one.relation].gold.append(score)
@@ -85,9 +91,9 @@ def entities_meant(document: Document, found: dict[str, str], exactly: bool) -> 
 def by_relation(extractor: Extractor, data: Path) -> dict[str, Tally]:
     """KnowledgeNet judges the relations that it has, CORE its own, and Re-DocRED the rest."""
     every = frozenset(BY_WIKIDATA_ID.values())
-    redocred = corpora.docred(data / "redocred/test.json.gz", is_revised=True)
+    redocred = public_data.docred(data / "redocred/test.json.gz", is_revised=True)
     tallies = extractor.tallies([replace(one, complete=every) for one in redocred], exactly=True)
-    tallies |= extractor.tallies(corpora.core(data / "core/test.json.gz"))
-    tallies |= extractor.tallies(corpora.knowledgenet(data / "knowledgenet/test.jsonl.gz"))
+    tallies |= extractor.tallies(public_data.core(data / "core/test.json.gz"))
+    tallies |= extractor.tallies(public_data.knowledgenet(data / "knowledgenet/test.jsonl.gz"))
     tallies["subsidiary"] = tallies["parent_organization"]
     return tallies

@@ -17,7 +17,9 @@ TOWN_RELATIONS = ("place_of_birth", "place_of_death", "headquarters_location", "
 class Names:
     def __init__(self, documents: list[Document], chance: random.Random) -> None:
         self.chance = chance
-        pools: dict[str, set[str]] = {kind: set() for kind in ("ORG", "school", "town", "surname", "work")}
+        pools: dict[str, set[str]] = {
+            kind: set() for kind in ("ORG", "school", "town", "surname", "work")
+        }
         women: Counter[str] = Counter()
         countries, employers = set(), set()
         for document in documents:
@@ -26,7 +28,9 @@ class Names:
             for head, relation, tail in document.likely_facts():
                 if relation in TOWN_RELATIONS and tail in names:
                     pools["town"].add(names[tail])
-                elif relation in CREATORS and re.fullmatch(r"[A-Z][\w ]{3,30}", names.get(head, "")):
+                elif relation in CREATORS and re.fullmatch(
+                    r"[A-Z][\w ]{3,30}", names.get(head, "")
+                ):
                     pools["work"].add(names[head])
                 elif relation in ("country", "country_of_citizenship") and tail in names:
                     countries.add(names[tail])
@@ -57,5 +61,7 @@ class Names:
 
 def femininity(text: str) -> int:
     """How many more of the text's pronouns are feminine than masculine."""
-    counts = [len(re.findall(words, text, re.I)) for words in (r"\b(she|her)\b", r"\b(he|his)\b")]
+    counts = [
+        len(re.findall(words, text, re.IGNORECASE)) for words in (r"\b(she|her)\b", r"\b(he|his)\b")
+    ]
     return counts[0] - counts[1]

@@ -87,19 +87,27 @@ UNDERLISTED = {
     "chief_executive_officer": plausible("ORG", "PER", r"\bC\.?E\.?O\b|chief exec|managing dir"),
     "founded_by": plausible("ORG", "PER ORG", r"found|establish|creat|formed|start|set up|launch"),
     "headquarters_location": plausible("ORG", "LOC", r"based|headquarter|located|office|\bof\b|in"),
-    "residence": plausible("PER", "LOC", r"\bliv|resid|\bmov|settl|grew|home|rais|based|migr|reloc"),
+    "residence": plausible(
+        "PER", "LOC", r"\bliv|resid|\bmov|settl|grew|home|rais|based|migr|reloc"
+    ),
     "parent_organization": plausible("ORG", "ORG", OWNING),
     "subsidiary": plausible("ORG", "ORG", OWNING),
-    "acquired_by": plausible("ORG", "ORG PER", r"acqui|bought|buy|purchas|sold|sale|t[ao]+ke? ?over"),
+    "acquired_by": plausible(
+        "ORG", "ORG PER", r"acqui|bought|buy|purchas|sold|sale|t[ao]+ke? ?over"
+    ),
     "merged_with": plausible("ORG", "ORG", r"merg|amalgam|combin|consolidat"),
     "competitor_of": plausible("ORG", "ORG", r"compet|rival|alternative|challeng"),
-    "collaboration": plausible("ORG", "ORG", r"partner|collabor|joint|cooperat|allian|team|sponsor"),
+    "collaboration": plausible(
+        "ORG", "ORG", r"partner|collabor|joint|cooperat|allian|team|sponsor"
+    ),
     "client_of": plausible("ORG", "ORG", r"client|custom|suppl|contract|provid|\buse[ds]\b|licen"),
     "shareholder_of": plausible("ORG PER", "ORG", r"invest|stake|share|fund|rais|own|backed"),
     "traded_on": plausible("ORG", "ORG", r"exchange|listed|traded|nasdaq|nyse|\bIPO"),
     "brand_of": plausible("ORG MISC", "ORG", r"brand|trademark|label"),
     "regulated_by": plausible("ORG", "ORG", r"regulat|licen[sc]ed|accredit|supervis|authori[sz]ed"),
-    PRODUCT: plausible("ORG", "MISC", r"produc|develop|releas|launch|manufact|sell|offer|mak|introd"),
+    PRODUCT: plausible(
+        "ORG", "MISC", r"produc|develop|releas|launch|manufact|sell|offer|mak|introd"
+    ),
 }
 
 # And those that only Re-DocRED lists in full.
@@ -107,7 +115,9 @@ PERSONAL = {
     "spouse": plausible("PER", "PER", r"marri|marry|wife|husband|\bwed|widow|spouse|divorc"),
     "child": plausible("PER", "PER", r"\bsons?\b|daughter|child|father|mother|parent|born to"),
     "sibling": plausible("PER", "PER", r"brother|sister|sibling|twin"),
-    "educated_at": plausible("PER", "ORG", r"stud|gradu|attend|degree|educat|alum|receiv|earn|holds"),
+    "educated_at": plausible(
+        "PER", "ORG", r"stud|gradu|attend|degree|educat|alum|receiv|earn|holds"
+    ),
     "place_of_birth": plausible("PER", "LOC", r"born|native|birth|\("),
     "place_of_death": plausible("PER", "LOC", r"died|death|killed|passed away|\("),
     "date_of_birth": plausible("PER", "TIME", r"born|birth|\("),

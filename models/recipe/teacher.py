@@ -48,7 +48,9 @@ def with_mentions(document: Document, found: Document) -> Document:
             mentions.append(mention)
     # It takes "American" and "United States" for one entity, and only one of them is a headquarters.
     linkable = [old for old in mentions if old.type != "LOC"]
-    entities = {new.entity: old.entity for new in found.mentions for old in linkable if overlap(new, old)}
+    entities = {
+        new.entity: old.entity for new in found.mentions for old in linkable if overlap(new, old)
+    }
     entities |= {old.entity: old.entity for old in mentions}
     for mention in found.mentions:
         words = found.name(mention)

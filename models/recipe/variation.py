@@ -61,7 +61,9 @@ class Variation:
                 opening = self.chance.choice(INTRODUCTIONS[entity])
                 start = opening.index("{}")
                 named = Mention(start, start + len(name), mention.type, entity)
-                rest = replace(passage, mentions=[one for one in passage.mentions if one != mention])
+                rest = replace(
+                    passage, mentions=[one for one in passage.mentions if one != mention]
+                )
                 passage = Document(opening.format(name), [named]).followed_by(rest)
             else:
                 if words.lower() in ("his", "her", "its"):
@@ -118,7 +120,7 @@ class Variation:
         if re.search(r"\b(was|is|were|has|had) $", passage.text[:verb]):
             return self.chance.choice(["not ", "never "])
         follows_name = any(one.end + 1 == verb for one in passage.mentions)
-        follows_pronoun = re.search(r"\b(he|she|it|who) $", passage.text[:verb], re.I)
+        follows_pronoun = re.search(r"\b(he|she|it|who) $", passage.text[:verb], re.IGNORECASE)
         return "never " if follows_name or follows_pronoun else None
 
     def recased(self, passage: Document) -> Document:

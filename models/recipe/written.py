@@ -7,9 +7,9 @@ several people and firms in one paragraph.
 import random
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from document import UNKNOWN, Document, Fact, Mention
+from grammar import GRAMMAR, Chooser, negated
 from names import Names
 
 # A slot's letter gives the type of its entity. Those that are not drawn from `Names` have a list.
@@ -17,7 +17,6 @@ TYPES = {"P": "PER", "O": "ORG", "S": "ORG", "L": "LOC", "C": "LOC", "N": "LOC",
 TYPES |= {"D": "TIME", "Y": "TIME", "T": "TIME", "M": "NUM", "W": "MISC", "E": "ORG", "G": "ORG"}
 TYPES |= {"A": "MISC", "K": "NUM"}
 SLOT = re.compile(r"\{(\w+)(:\w+)?\}|<(\w+)>")
-AUXILIARY = re.compile(r"(is|was|has been|had been|were)\b")
 
 
 @dataclass(eq=False)
@@ -30,23 +29,10 @@ class Entity:
     relations: set[str] = field(default_factory=set)
 
 
-def read_grammar() -> dict[str, list[str]]:
-    sections: dict[str, list[str]] = {}
-    for line in (Path(__file__).parent / "grammar.txt").read_text(encoding="utf-8").splitlines():
-        if found := re.fullmatch(r"\[(.+)\]", line):
-            lines = sections.setdefault(found[1], [])
-        elif line and not line.startswith("#"):
-            weight = re.match(r"(\d+)x ", line)
-            lines += [line[weight.end() :]] * int(weight[1]) if weight else [line]
-    return sections
-
-
-GRAMMAR = read_grammar()
-
-
-class Paragraph:
+class Paragraph(Chooser):
     def __init__(self, names: Names, remarks: list[str], chance: random.Random) -> None:
-        self.names, self.remarks, self.chance = names, remarks, chance
+        super().__init__(remarks, chance)
+        self.names = names
         self.document = Document("", [])
         self.cast: list[Entity] = []
         self.subject: Entity | None = None
@@ -74,12 +60,12 @@ class Paragraph:
         """The passage as someone's statement, so that a description stands in real, long text."""
         self.described = 1
         if self.chance.random() < 0.4:
-            self.expand(self.chance.choice(GRAMMAR["before"]), {})
+            self.expand(self.line("before"), {})
             return self.document.followed_by(passage)
         stop = len(passage.text.rstrip(". "))
         self.document = passage.edited(stop, len(passage.text), "")
         self.document.facts = dict(passage.facts)
-        self.expand(self.chance.choice(GRAMMAR["after"]), {})
+        self.expand(self.line("after"), {})
         return self.document
 
     def sentence(self) -> None:
@@ -88,12 +74,12 @@ class Paragraph:
         if self.couple and self.chance.random() < 0.8:
             self.subject = subject = self.couple.pop(self.chance.randrange(len(self.couple)))
             self.in_sentence += [subject, *self.couple]
-            self.expand(self.chance.choice(GRAMMAR["nameless"]), {"X": subject})
+            self.expand(self.line("nameless"), {"X": subject})
             return
         self.couple = []
         if self.chance.random() < 0.35:
             self.subject = None
-            self.expand(self.chance.choice(GRAMMAR["sentence"]), {})
+            self.expand(self.line("sentence"), {})
             return
         if self.chance.random() < 0.55:
             self.subject = None
@@ -111,7 +97,7 @@ class Paragraph:
     def introduce_couple(self) -> None:
         self.couple = [self.new_entity("P", one) for one in self.chance.sample(["he", "she"], 2)]
         self.cast, self.in_sentence, self.subject = self.cast + self.couple, [*self.couple], None
-        line = self.chance.choice(GRAMMAR["couple"]).replace("{X}", "{X:bare}")
+        line = self.line("couple").replace("{X}", "{X:bare}")
         self.expand(line.replace("{Z}", "{Z:bare}"), dict(zip("XZ", self.couple, strict=True)))
 
     def next_subject(self, subject: Entity) -> Entity:
@@ -150,7 +136,7 @@ class Paragraph:
         inflected, _, base = verb.partition("/")
         pattern = f"{base if mood == 'base' else inflected} {rest}"
         if mood == "no":
-            pattern = self.negated(pattern, inflected, base, rest)
+            pattern = self.choose(negated(inflected, base, rest))
         slots = {"X": subject}
         for other in others:
             slots["Z"], facts = other, f"{facts}; {facts.replace('X', 'Z')}"
@@ -160,7 +146,7 @@ class Paragraph:
         """Nobody is born twice."""
         while True:
             kind = "states" if self.chance.random() < 0.68 else "neutral"
-            line = self.chance.choice(GRAMMAR[f"{subject.letter} {kind}"])
+            line = self.line(f"{subject.letter} {kind}")
             pattern, _, facts = line.partition(" => ")
             pattern, relations = self.choose(pattern), set(re.findall(r"[a-z_]{5,}", facts))
             relations.discard("employer")
@@ -168,30 +154,6 @@ class Paragraph:
             if not relations & subject.relations and (is_past or not needs_past):
                 subject.relations |= relations
                 return pattern, facts
-
-    def negated(self, pattern: str, inflected: str, base: str, rest: str) -> str:
-        if AUXILIARY.match(pattern):
-            first, _, after = pattern.partition(" ")
-            how = "( not| not|n't|n’t)" if first == "is" else "( not| never| not| never|n't| at no time)"
-            return f"{first}{how} {after}"
-        if inflected.endswith("s"):
-            return f"(does not|doesn't|does not actually) {base} {rest}"
-        return f"(never {inflected}|never {inflected}|did not {base}|didn't {base}|did not, in fact, {base}) {rest}"
-
-    def choose(self, pattern: str) -> str:
-        """Fills each $list, and picks one of each (this|that)."""
-        while True:
-            pattern, lists = re.subn(r"\$([a-z]+)", lambda found: self.listed(found[1]), pattern)
-            pattern, choices = re.subn(
-                r"\(([^()]*)\)", lambda found: self.chance.choice(found[1].split("|")), pattern
-            )
-            if not lists + choices:
-                return pattern
-
-    def listed(self, name: str) -> str:
-        if name == "remark":
-            return self.chance.choice(self.remarks)
-        return self.chance.choice(GRAMMAR[name])
 
     def entity(self, letter: str) -> Entity:
         known = [one for one in self.cast if one.letter == letter and one not in self.in_sentence]
@@ -221,7 +183,7 @@ class Paragraph:
             name = self.choose(short + (" $trade" if is_coined else "(||||||| $incorporated)"))
             return Entity(letter, name, name if is_coined else short)
         pool = {"L": "town", "S": "school", "W": "work"}.get(letter)
-        name = self.names.any(pool) if pool else self.choose(self.listed(letter)).replace("¤", "$")
+        name = self.names.any(pool) if pool else self.choose(self.line(letter)).replace("¤", "$")
         return Entity(letter, name, name)
 
     def mention(self, entity: Entity, form: str) -> None:
@@ -235,7 +197,9 @@ class Paragraph:
             self.subject = None
             if self.chance.random() < 0.75:
                 is_firm = entity.letter == "O" and self.chance.random() < 0.5
-                return self.say(self.choose("the (company|firm|group)") if is_firm else entity.pronoun)
+                return self.say(
+                    self.choose("the (company|firm|group)") if is_firm else entity.pronoun
+                )
         descriptions = GRAMMAR.get(f"{entity.letter} described")
         is_described = self.chance.random() < (self.described if entity.letter == "P" else 0.15)
         if descriptions and not form and not entity.is_named and self.depth < 2 and is_described:
@@ -260,7 +224,9 @@ class Paragraph:
         self.document.text += words.translate(str.maketrans("[]", "()"))
 
 
-def paragraphs(words: int, names: Names, remarks: list[str], chance: random.Random) -> list[Document]:
+def paragraphs(
+    words: int, names: Names, remarks: list[str], chance: random.Random
+) -> list[Document]:
     written = []
     while words > 0:
         sentences = chance.choice([1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10])

@@ -1,4 +1,4 @@
-"""Trains the ready model: python3 models/recipe RELATA DATA WORK OUT.
+"""Trains the ready model: make_english.py RELATA DATA WORK OUT.
 
 DATA holds the corpora that docs/english.md lists. Each step's result stays in WORK, so the same
 command goes on from where it stopped.
@@ -23,13 +23,21 @@ ROUNDS = [
 
 
 def main(relata: Path, data: Path, work: Path, out: Path) -> None:
-    def run(*arguments: str | Path) -> None:
-        subprocess.run([relata, *arguments], check=True)
+    def run(*arguments: object) -> None:
+        subprocess.run([relata, *map(str, arguments)], check=True)
 
     work.mkdir(parents=True, exist_ok=True)
     model = work / "round-0"
     if not model.exists():
-        run("train", data / "redocred/train.json.gz", "--joint", "--encoder", ENCODER, "--out", model)
+        run(
+            "train",
+            data / "redocred/train.json.gz",
+            "--joint",
+            "--encoder",
+            ENCODER,
+            "--out",
+            model,
+        )
     name_relations(model)
 
     sources = Sources(data)

@@ -34,7 +34,9 @@ CORE = {
     + ("shareholder_of", "traded_on", "brand_of", "regulated_by")
 } | {"subsidiary_of": "parent_organization", "product_or_service_of": f"~{PRODUCT}"}
 
-OTHER_PRONOUNS = re.compile(r"who(m|se)?|which|where|that|there|they|them|their|\w+sel(f|ves)", re.I)
+OTHER_PRONOUNS = re.compile(
+    r"who(m|se)?|which|where|that|there|they|them|their|\w+sel(f|ves)", re.IGNORECASE
+)
 REMARK = r"# text = (?!I |He |She |It )([A-Z][a-z]+(?: [a-z',-]+){4,16})\."
 POSSESSIVE = re.compile(r" ?['’]s?$")
 
@@ -67,7 +69,10 @@ def docred(path: Path, is_revised: bool) -> list[Document]:
         for entity, mentions in enumerate(source["vertexSet"]):
             for mention in mentions:
                 before = sum(map(len, source["sents"][: mention["sent_id"]]))
-                first, last = spans[before + mention["pos"][0]], spans[before + mention["pos"][1] - 1]
+                first, last = (
+                    spans[before + mention["pos"][0]],
+                    spans[before + mention["pos"][1] - 1],
+                )
                 document.mentions.append(Mention(first[0], last[1], mention["type"], str(entity)))
         for label in source["labels"]:
             document.facts[Fact(str(label["h"]), BY_WIKIDATA_ID[label["r"]], str(label["t"]))] = 1
