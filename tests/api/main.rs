@@ -13,6 +13,8 @@ mod corpus;
 mod described;
 mod destination;
 mod documents;
+#[cfg(feature = "cli")]
+mod documents_page;
 mod engine;
 mod exports;
 mod extraction;
@@ -27,6 +29,8 @@ mod hub;
 mod joint;
 mod joint_training;
 mod names;
+#[cfg(feature = "cli")]
+mod ready;
 mod recognizer;
 mod reference;
 mod report;
@@ -34,6 +38,7 @@ mod resuming;
 mod scoring_cases;
 mod sentences;
 mod sharing;
+mod shipping;
 mod tables;
 mod text_cases;
 mod training;
