@@ -56,7 +56,7 @@ impl Engine {
     ///
     /// The name `english` opens the ready model, unless a file or folder has that name.
     pub fn open(path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
-        let path = &locate(path)?;
+        let path = &locate(path.as_ref())?;
         if path.metadata().map_err(|cause| Error::io(path, cause))?.is_dir() {
             Ok(Self::of(Parts::Model(Arc::new(AnyModel::open(path, &options.into())?))))
         } else {

@@ -58,7 +58,7 @@ impl Model {
         device: Device,
         arithmetic: Arithmetic,
     ) -> Result<Self> {
-        Self::open_within(&locate(folder)?, device, arithmetic, None, 1)
+        Self::open_within(&locate(folder.as_ref())?, device, arithmetic, None, 1)
     }
 
     /// As [`open`](Self::open), so that `calls` at a time keep their activations to `budget` bytes.

@@ -51,7 +51,7 @@ impl Recognizer {
         device: Device,
         arithmetic: Arithmetic,
     ) -> Result<Self> {
-        let folder = &locate(folder)?;
+        let folder = &locate(folder.as_ref())?;
         Ok(Self(match is_joint(folder) {
             true => Kind::Joint(JointModel::open(folder, device, arithmetic, None, 1)?.into()),
             false => Kind::Classifier(Classifier::open(folder, device, arithmetic)?.into()),
