@@ -14,6 +14,7 @@ mod options;
 mod overlay;
 mod pieces;
 mod queue;
+mod relation_table;
 mod salvage;
 mod selection;
 mod shared_joint;

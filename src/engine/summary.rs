@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::handle::Engine;
+use super::relation_table;
 use crate::backend::{EncoderSpec, Placement};
 use crate::error::Result;
 use crate::heads::hfmre::{Aggregator, Fusion, Pooling};
 use crate::index::{self, Index, Settings};
-use crate::model::{self, JointManifest, Manifest, Training};
+use crate::model::{self, JointManifest, Manifest, RelationNote, Training};
 
 type Lines = Vec<(String, String)>;
 
@@ -16,7 +17,7 @@ impl Engine {
     /// repeat. The wording is for people, and may change between releases.
     pub fn summary(&self) -> Result<Lines> {
         let mut lines = Lines::new();
-        let (Placement { device, reason, .. }, labels) = (self.placement(), self.labels()?);
+        let (Placement { device, reason, int8 }, labels) = (self.placement(), self.labels()?);
         if let Ok(model) = self.model() {
             lines.extend(describe_model(model.manifest()));
         }
@@ -39,8 +40,24 @@ impl Engine {
             if fitted { "by fitted thresholds" } else { "from a score of 0.5" }.into(),
         ));
         lines.push(("runs on".into(), format!("{device} ({reason})")));
+        if self.has_model() {
+            let check = self.int8_check().map_or("never checked".into(), |check| check.to_string());
+            lines.push((
+                "int8".into(),
+                format!("{}; {check}", if int8 { "used" } else { "not used" }),
+            ));
+        }
         lines.push(("labels".into(), labels.names().join(", ")));
         lines.push(("negative".into(), labels.negative_name().unwrap_or("none").into()));
+        let withheld = |name: &String| self.note(name).is_some_and(RelationNote::is_withheld);
+        if labels.names().iter().any(withheld) {
+            let advice = "to get a relation that is not accepted, name it in --relations or give --threshold";
+            lines.push(("withheld".into(), advice.into()));
+        }
+        let table = relation_table::lines(self)?.into_iter().enumerate();
+        lines.extend(
+            table.map(|(at, line)| (if at == 0 { "relations" } else { "relation" }.into(), line)),
+        );
         Ok(lines)
     }
 }

@@ -1,5 +1,7 @@
 //! Measuring an engine on a dataset, and writing the page if one is wanted.
 
+use std::collections::BTreeSet;
+
 use super::file::ReportFile;
 use super::findings::Findings;
 use crate::engine::Engine;
@@ -8,6 +10,7 @@ use crate::extract::{EntityFinder, evaluate};
 use crate::formats::Dataset;
 use crate::metrics::{Evaluation, FactReport, Report};
 use crate::runtime::Cancel;
+use crate::text::Prediction;
 
 /// An engine and the labelled data to measure it on. A row that cannot be used goes to `bad_row`, and
 /// the figures leave it out.
@@ -47,9 +50,14 @@ impl<'a> Evaluator<'a> {
         let (mut evaluation, mut findings) = (Evaluation::default(), Findings::default());
         for batch in self.engine.score_stream(self.data.bags(bags)?, cancel) {
             for scored in batch? {
-                let added = scored.and_then(|(bag, prediction)| {
-                    evaluation.add(&prediction, &bag.labels()?);
-                    self.page.as_ref().map_or(Ok(()), |_| findings.add(&bag, &prediction))
+                let added = scored.and_then(|(bag, mut prediction)| {
+                    let mut gold = bag.labels()?;
+                    forget_unkept(self.engine, &mut prediction, &mut gold);
+                    evaluation.add(&prediction, &gold);
+                    if self.page.is_some() {
+                        findings.add_with(&bag, &prediction, gold);
+                    }
+                    Ok(())
                 });
                 if let Err(error) = added {
                     findings.bad_rows += 1;
@@ -91,6 +99,14 @@ impl<'a> Evaluator<'a> {
         }
         Ok(report)
     }
+}
+
+/// An engine that keeps only some relations is judged on those alone.
+fn forget_unkept(engine: &Engine, prediction: &mut Prediction, gold: &mut BTreeSet<&str>) {
+    let Prediction { labels, scores, .. } = prediction;
+    let is_kept = |at: usize| engine.keeps(&labels.names()[at]) || !labels.is_relation(at);
+    gold.retain(|name| engine.keeps(name) || labels.find(name).is_some_and(is_kept));
+    (0..scores.len()).filter(|&at| !is_kept(at)).for_each(|at| scores[at] = 0.0);
 }
 
 fn require_some(measured: usize, bad: usize, items: &str) -> Result<()> {

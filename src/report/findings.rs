@@ -1,5 +1,7 @@
 //! The page for an evaluation of marked pairs.
 
+use std::collections::BTreeSet;
+
 use maud::{Markup, html};
 
 use super::confusion::Confusion;
@@ -26,11 +28,16 @@ pub struct Findings {
 impl Findings {
     /// Adds one item; an error if a row of it has no label.
     pub fn add(&mut self, bag: &Bag, prediction: &Prediction) -> Result<()> {
-        let item = Item::new(bag, prediction, bag.labels()?);
+        self.add_with(bag, prediction, bag.labels()?);
+        Ok(())
+    }
+
+    /// With `gold` in place of the bag's own labels.
+    pub(super) fn add_with(&mut self, bag: &Bag, prediction: &Prediction, gold: BTreeSet<&str>) {
+        let item = Item::new(bag, prediction, gold);
         self.confusion.add(&item);
         self.mistakes.add(&item);
         self.tree.add(&item);
-        Ok(())
     }
 
     /// The whole page, for the items that were also given to the [`Report`]'s evaluation.

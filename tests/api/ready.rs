@@ -120,7 +120,11 @@ fn info_lists_each_relation() {
     symlink(model.path(), at.path("noted")).unwrap();
     let info = at.run("info noted");
     let row = |name: &str| {
-        let line = info.lines().find(|line| line.starts_with(name)).unwrap();
+        let line = info
+            .lines()
+            .map(|line| line.trim_start_matches("relation ").trim_start())
+            .find(|line| line.starts_with(name))
+            .unwrap();
         Vec::from_iter(line.split_whitespace()).join(" ")
     };
     assert_eq!(

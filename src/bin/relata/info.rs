@@ -9,7 +9,7 @@ use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An index file or a model folder
+    /// An index file, a model folder, or english for the ready model
     model: Option<PathBuf>,
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t)]
@@ -27,8 +27,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
         Err(cause) => facts.push(("cuda".into(), format!("off: {cause}"))),
     }
-    if let Some(path) = &arguments.model {
-        let engine = Engine::open(path, arguments.device)?;
+    if let Some(given) = &arguments.model {
+        let path = relata::model::locate(given)?;
+        let engine = Engine::open(&path, arguments.device)?;
+        facts.extend((path != *given).then(|| ("folder".into(), path.display().to_string())));
         facts.extend(engine.summary()?);
     }
     let mut out = io::stdout().lock();
