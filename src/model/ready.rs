@@ -43,7 +43,9 @@ pub fn locate(path: impl AsRef<Path>) -> Result<PathBuf> {
 
 /// Beside the code, as in the Python package; in an installation; and in a checkout.
 fn model_folders(home: &Path) -> impl Iterator<Item = PathBuf> {
-    let installed = home.parent().map(|prefix| prefix.join("share/relata/models"));
+    let is_installed = ["bin", "lib", "lib64"].iter().any(|name| home.ends_with(name));
+    let installed =
+        home.parent().filter(|_| is_installed).map(|prefix| prefix.join("share/relata/models"));
     // Only code in Cargo's output looks further, so an installation never borrows a checkout's model.
     let output = home.ancestors().take(2).find(|folder| folder.join(".cargo-lock").exists());
     let checkouts = output.into_iter().flat_map(|output| {

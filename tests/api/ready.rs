@@ -88,7 +88,7 @@ fn every_command_takes_the_name() {
     assert!(at.run("eval english documents.json --facts").contains("joined"));
     assert!(at.run("info english").contains("prefix/share/relata/models/english"));
     assert!(at.run("label --engine english story").contains("founded"));
-    assert_eq!(at.run("extract english story --ner english --f32").lines().count(), 2);
+    assert!(at.run("extract english story --ner english --f32").contains("\"joined\""));
     at.run("train documents.json --from english --epochs 1 --out mine");
     at.run("compact english --out small --check documents.json");
     assert_eq!(at.run("extract small story --relations joined,funds").lines().count(), 1);

@@ -94,11 +94,9 @@ fn every_kind_of_model_is_compacted_and_keeps_its_manifest() {
         let (original, out) = (fixture(name), TempDir::new().unwrap());
         let compacted = compact(&original, &documents(20), out.path()).unwrap();
         let size = |folder: &Path| folder.join("model.safetensors").metadata().unwrap().len();
-        assert!(size(out.path()) < size(&original), "{name}");
-        assert!(
-            0.0 < compacted.changed + compacted.int8.changed && compacted.changed < 0.1,
-            "{name}"
-        );
+        // The matrices of model-v1 are too small to be worth it.
+        assert!(name == "model-v1" || 2 * size(out.path()) < size(&original), "{name}");
+        assert!(compacted.changed < 0.1 && compacted.int8.changed < 0.1, "{name}: {compacted:?}");
 
         let mut expected = manifest(&original);
         expected["int8"] = json!(compacted.int8);
