@@ -53,20 +53,20 @@ fn main() -> Outcome {
             _ => print("micro F1", |report| report.best_label.micro_f1),
         }
     }
-    band_heights(&data)
+    recall_by_bands(&data)
 }
 
-/// A band's key has a fixed size, so each added row leaves fewer bits for all but the first.
-fn band_heights(data: &Path) -> Outcome {
+/// More bands give a query more to read, and so find more of the true neighbours.
+fn recall_by_bands(data: &Path) -> Outcome {
     let Split { train, test } = splits(data, "semeval")?.remove(0);
     let examples = examples(&train);
     let truth = score_exhaustively(&build(&examples, &Settings::default())?, &test)?;
-    println!("\nrows  bits a later row  SemEval recall@20");
-    for rows in [2, 3, 5, 9] {
+    println!("\nbands  SemEval recall@20");
+    for bands in [16, 64, 256] {
         let mut settings = Settings::default();
-        settings.hashes = settings.bands * rows;
+        (settings.hashes, settings.bands) = (bands, bands);
         let found = score(&build(&examples, &settings)?, &test)?;
-        println!("{rows:4} {:17} {:17.1}%", 16 / (rows - 1), recall(&found, &truth, 20));
+        println!("{bands:5} {:17.1}%", recall(&found, &truth, 20));
     }
     Ok(())
 }

@@ -1,15 +1,15 @@
-//! Time, memory and recall at 10 thousand, 100 thousand and 1 million examples, on one thread.
+//! Time, memory and recall from 30 thousand to 1 million examples, on one thread.
 //!
 //!     cargo bench --bench index_scale -- DIR
 //!
-//! Linux only: memory is read from `/proc`.
+//! Times are processor times, so they leave out waiting for the disk. Linux only: they and the memory
+//! are read from `/proc`.
 
 mod index_support;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
 
 use index_support::{Outcome, add, recall, rows, score, score_exhaustively};
 use rand::SeedableRng;
@@ -19,10 +19,12 @@ use relata::formats::Row;
 use relata::index::{Access, Example, Index, Settings};
 use relata::{Instance, Span};
 
-const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
+const SIZES: [usize; 3] = [30_000, 300_000, 1_000_000];
 const SOURCES: [&str; 5] = ["semeval", "wikipedia", "wiki80", "gids", "nyt10"];
-const BATCH: usize = 10_000;
-const TIMED_QUERIES: usize = 10_000;
+
+/// As many as `relata index` adds at a time.
+const BATCH: usize = 2048;
+const TIMED_QUERIES: usize = 5000;
 const CHECKED_QUERIES: usize = 200;
 
 /// Set in the child that opens and measures a file, so that its memory is the index's alone.
@@ -34,61 +36,68 @@ fn main() -> Outcome {
     if let Some(path) = std::env::var_os(MEASURE) {
         return measure(Path::new(&path), &data);
     }
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("scale.index");
-    let index = Index::open_or_create(&path, &Settings::default())?;
-    let mut generator = Generator::new(&data, "train")?;
-    let (mut written, mut seconds) = (0, 0.0);
     println!(
-        "examples  adds/s  file B/ex  open s  memory B/ex  query µs  median  exhaustive µs  recall@1  @20  same label"
+        "examples  build s  file B/ex  cache B/ex  open s  memory B/ex  query µs  exhaustive µs  recall@1  @20  same label"
     );
     for size in SIZES {
-        while written < size {
-            let examples = generator.examples(BATCH)?;
-            let start = Instant::now();
-            add(&index, &examples)?;
-            seconds += start.elapsed().as_secs_f64();
-            written += BATCH;
-        }
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("scale.index");
+        let seconds = build(&path, size, Generator::new(&data, "train")?)?;
         let child =
             Command::new(std::env::current_exe()?).arg(&data).env(MEASURE, &path).output()?;
         if !child.status.success() {
             return Err(String::from_utf8_lossy(&child.stderr).into());
         }
-        let (rate, bytes) = (size as f64 / seconds, path.metadata()?.len() / size as u64);
-        print!("{size:8} {rate:7.0} {bytes:10} {}", String::from_utf8(child.stdout)?);
+        let file = path.metadata()?.len() / size as u64;
+        let cache = path.with_extension("index-cache").metadata()?.len() / size as u64;
+        print!("{size:8} {seconds:8.2} {file:10} {cache:11} {}", String::from_utf8(child.stdout)?);
     }
     Ok(())
 }
 
+/// The seconds that it takes to create a file, add the examples and close it, which writes its cache.
+fn build(path: &Path, size: usize, mut generator: Generator) -> Outcome<f64> {
+    let examples = generator.examples(size)?;
+    let build = || {
+        let index = Index::open_or_create(path, &Settings::default())?;
+        examples.chunks(BATCH).try_for_each(|batch| add(&index, batch))
+    };
+    Ok(timed(build)?.1)
+}
+
 fn measure(path: &Path, data: &Path) -> Outcome {
-    let (empty, start) = (resident_bytes()?, Instant::now());
-    let index = Index::open(path, Access::ReadOnly)?;
-    let open = start.elapsed().as_secs_f64();
+    let empty = resident_bytes()?;
+    let (index, open) = timed(|| Ok(Index::open(path, Access::ReadOnly)?))?;
     let memory = (resident_bytes()? - empty) / index.counts()?.examples;
 
     let queries = Generator::new(data, "test")?.examples(TIMED_QUERIES)?;
     let queries: Vec<_> = queries.into_iter().map(|example| example.instance).collect();
-    let micros = |start: Instant| start.elapsed().as_secs_f64() * 1e6;
-    let time = |query| {
-        let start = Instant::now();
-        score(&index, query).map(|_| micros(start))
-    };
-    let mut times = queries.chunks(1).map(time).collect::<Outcome<Vec<_>>>()?;
-    times.sort_by(f64::total_cmp);
-    let (mean, median) = (times.iter().sum::<f64>() / times.len() as f64, times[times.len() / 2]);
+    let singly = || queries.chunks(1).try_for_each(|query| score(&index, query).map(drop));
+    let query = timed(singly)?.1 * 1e6 / TIMED_QUERIES as f64;
 
-    let (checked, start) = (&queries[..CHECKED_QUERIES], Instant::now());
-    let truth = score_exhaustively(&index, checked)?;
-    let exhaustive = micros(start) / CHECKED_QUERIES as f64;
+    let checked = &queries[..CHECKED_QUERIES];
+    let (truth, exhaustive) = timed(|| score_exhaustively(&index, checked))?;
+    let exhaustive = exhaustive * 1e6 / CHECKED_QUERIES as f64;
     let found = score(&index, checked)?;
     let [first, twenty] = [1, 20].map(|nearest| recall(&found, &truth, nearest));
     let same = found.iter().zip(&truth).filter(|(found, truth)| found.best == truth.best).count();
     let same = 100 * same / CHECKED_QUERIES;
     println!(
-        "{open:7.2} {memory:12} {mean:9.0} {median:7.0} {exhaustive:14.0} {first:8.0}% {twenty:3.0}% {same:10}%"
+        "{open:7.3} {memory:12} {query:9.0} {exhaustive:14.0} {first:8.0}% {twenty:3.0}% {same:10}%"
     );
     Ok(())
+}
+
+/// The outcome of `work`, and the seconds that this thread ran for. With a pool of one, it does it all.
+fn timed<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<(T, f64)> {
+    let now = || -> Outcome<f64> {
+        // The kernel brings the count up to date when the thread gives way.
+        std::thread::yield_now();
+        let statistics = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+        Ok(statistics.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    };
+    let start = now()?;
+    Ok((work()?, now()? - start))
 }
 
 fn resident_bytes() -> Outcome<usize> {

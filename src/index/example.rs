@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::features;
 use super::limits::check_name;
 use crate::error::Result;
-use crate::text::Instance;
+use crate::text::{Instance, Span};
 
 /// An instance and one relation that holds in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,8 +37,9 @@ impl Example {
     /// Corrections of one instance belong together if their ids are `ID/LABEL`. Here `ID` is a hash.
     pub fn corrections(instance: &Instance, labels: &[impl AsRef<str>]) -> Vec<Self> {
         let labels: BTreeSet<&str> = labels.iter().map(AsRef::as_ref).collect();
-        let id =
-            labels.iter().fold(content_hash(instance), |id, label| labelled_hash(id, label, true));
+        let id = labels
+            .iter()
+            .fold(content_hash(instance), |id, label| labelled_hash(id, label.as_bytes(), true));
         let example = |label: &str| {
             Self::new(instance.clone(), label).with_id(format!("{id:016x}/{label}")).correcting()
         };
@@ -65,7 +66,10 @@ impl Example {
         let content = content_hash(&self.instance);
         let id = match &self.id {
             Some(id) => id.as_str().into(),
-            None => format!("{:016x}", labelled_hash(content, &self.label, self.correction)).into(),
+            None => {
+                format!("{:016x}", labelled_hash(content, self.label.as_bytes(), self.correction))
+                    .into()
+            }
         };
         Ok(Record {
             id,
@@ -97,22 +101,37 @@ impl Record {
 
     /// Covers every column of the row. Part of the file format.
     pub fn checksum(&self) -> i64 {
-        let seed = labelled_hash(self.content, &self.label, self.correction) ^ self.revision as u64;
-        xxh3_64_with_seed(self.id.as_bytes(), seed) as i64
+        let Self { id, label, correction, content, revision } = self;
+        checksum(id.as_bytes(), label.as_bytes(), *correction, *content, *revision)
     }
+}
+
+/// A [`Record::checksum`], from bytes that need not be checked to be text.
+pub(super) fn checksum(
+    id: &[u8],
+    label: &[u8],
+    correction: bool,
+    content: u64,
+    revision: i64,
+) -> i64 {
+    xxh3_64_with_seed(id, labelled_hash(content, label, correction) ^ revision as u64) as i64
 }
 
 /// Part of the file format, through checksums and default ids.
 pub(super) fn content_hash(instance: &Instance) -> u64 {
-    let mut hash = xxh3_64_with_seed(instance.text().as_bytes(), 0);
-    for entity in [instance.head(), instance.tail()] {
-        let span = ((entity.span.start as u64) << 32) | entity.span.end as u64;
-        hash = xxh3_64_with_seed(&span.to_le_bytes(), hash);
-        hash = xxh3_64_with_seed(entity.kind.as_deref().unwrap_or_default().as_bytes(), hash);
-    }
-    hash
+    let entities = [instance.head(), instance.tail()]
+        .map(|entity| (entity.span, entity.kind.as_deref().unwrap_or_default().as_bytes()));
+    hash_of_parts(instance.text().as_bytes(), entities)
 }
 
-fn labelled_hash(content: u64, label: &str, correction: bool) -> u64 {
-    xxh3_64_with_seed(label.as_bytes(), content ^ u64::from(correction))
+/// A [`content_hash`], from a text and the span and type of its head and its tail.
+pub(super) fn hash_of_parts(text: &[u8], entities: [(Span, &[u8]); 2]) -> u64 {
+    entities.into_iter().fold(xxh3_64_with_seed(text, 0), |hash, (span, kind)| {
+        let span = ((span.start as u64) << 32) | span.end as u64;
+        xxh3_64_with_seed(kind, xxh3_64_with_seed(&span.to_le_bytes(), hash))
+    })
+}
+
+fn labelled_hash(content: u64, label: &[u8], correction: bool) -> u64 {
+    xxh3_64_with_seed(label, content ^ u64::from(correction))
 }

@@ -10,23 +10,18 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use serde::Serialize;
 
-use super::change::Change;
+use super::change::{Change, describe};
 use super::example::Example;
-use super::lsh::MinHasher;
-use super::memory::{Memory, Sketch};
+use super::memory::Memory;
 use super::plan::Plan;
 use super::query::{Scorer, Search, Workspaces};
 use super::settings::{Access, Settings};
-use super::spread::spread;
 use super::store::{self, Store, Texts, WriterLock};
 use super::versions::Versions;
 use crate::error::{Result, ensure, error};
 use crate::metrics::Thresholds;
 use crate::runtime::{Cancel, Owner, ProcessBound};
 use crate::text::{Instance, Labels, Prediction, Schema};
-
-/// Opening describes this many examples at a time, which bounds the memory that it borrows.
-const LOADING_STEP: usize = 2048;
 
 /// A write of more changes would keep queries waiting, so it is made to a copy of the memory.
 const LONG_WRITE: usize = 2048;
@@ -72,7 +67,6 @@ pub struct Counts {
 pub struct Index {
     settings: Settings,
     access: Access,
-    hasher: MinHasher,
     failed: AtomicBool,
     /// Whether it has been asked anything. Until then, it is probably being filled.
     queried: AtomicBool,
@@ -101,7 +95,7 @@ impl Index {
     /// An empty index that lives as long as the handle.
     pub fn in_memory(settings: &Settings) -> Result<Self> {
         settings.check()?;
-        Ok(Self::empty(settings.clone(), Access::ReadWrite, Texts::in_memory()?, None, None))
+        Self::new(settings.clone(), Access::ReadWrite, Memory::new(settings), None, None)
     }
 
     /// Opens an existing file. A second writer is refused as [`Busy`](crate::ErrorKind::Busy).
@@ -147,8 +141,8 @@ impl Index {
         let Writer { store: Some(store), revision } = &mut *writer else {
             return self.read().map(|_| false);
         };
-        let (changes, latest) = store.catch_up(&*self.read()?, *revision)?;
-        *revision = latest;
+        let changes = store.catch_up(&*self.read()?)?;
+        *revision = store.revision();
         self.failing_on_panic(|| self.apply(&changes))?;
         let refitted = self.thresholds()? != store.thresholds;
         if refitted {
@@ -158,8 +152,9 @@ impl Index {
     }
 
     /// Copies the file, as of its last commit, to `to`. The copy is consistent whichever handle or
-    /// process is writing, and it replaces any file at `to` in one step. An index in memory has no
-    /// file, and gives [`Unsupported`](crate::ErrorKind::Unsupported).
+    /// process is writing, and it replaces any file at `to` in one step. A large copy gets a
+    /// cache beside it, as the original has. An index in memory has no file,
+    /// and gives [`Unsupported`](crate::ErrorKind::Unsupported).
     ///
     /// ```
     /// use relata::index::{Access, Example, Index, Settings};
@@ -178,7 +173,13 @@ impl Index {
         let Texts::File { path, .. } = &self.guarded.get()?.texts else {
             return Err(error!(Unsupported, "an index in memory has no file"));
         };
-        store::snapshot(path, to)
+        let copy = store::snapshot(path, to)?;
+        let writer = self.guarded.get()?.writer.lock();
+        let cache = writer.store.as_ref().zip(self.read().ok());
+        let cache = cache.map(|(store, memory)| store.cache_for_copy(memory));
+        drop(writer);
+        cache.into_iter().for_each(|cache| cache(&copy));
+        Ok(())
     }
 
     /// Every stored example with its id and text, in the order that they were last written. Adding
@@ -233,7 +234,7 @@ impl Index {
     }
 
     /// As [`score`](Self::score), but compares with every stored example, and so finds the
-    /// neighbours that LSH can miss. Its time grows with the index.
+    /// neighbours that the usual search can miss. Its time grows with the index.
     pub fn score_exhaustively(
         &self,
         bags: &[impl AsRef<[Instance]> + Sync],
@@ -286,49 +287,36 @@ impl Index {
         self.access
     }
 
-    fn empty(
+    fn new(
         settings: Settings,
         access: Access,
-        texts: Texts,
+        memory: Memory,
         store: Option<Store>,
         writer_lock: Option<WriterLock>,
-    ) -> Self {
-        Self {
+    ) -> Result<Self> {
+        let guarded = Guarded {
+            memory: Versions::new(memory),
+            texts: store.as_ref().map_or_else(Texts::in_memory, |store| Ok(store.texts()))?,
+            thresholds: RwLock::new(store.as_ref().and_then(|store| store.thresholds.clone())),
+            workspaces: Workspaces::default(),
+            writer: Mutex::new(Writer {
+                revision: store.as_ref().map_or(0, Store::revision),
+                store,
+            }),
+        };
+        Ok(Self {
+            settings,
             access,
-            hasher: MinHasher::new(&settings),
             failed: AtomicBool::new(false),
             queried: AtomicBool::new(false),
-            guarded: ProcessBound::new(Guarded {
-                writer: Mutex::new(Writer { store, revision: 0 }),
-                memory: Versions::new(Memory::new(&settings)),
-                texts,
-                thresholds: RwLock::default(),
-                workspaces: Workspaces::default(),
-            }),
-            settings,
+            guarded: ProcessBound::new(guarded),
             _writer_lock: writer_lock,
-        }
+        })
     }
 
     fn load(path: &Path, access: Access, create: Option<&Settings>) -> Result<Self> {
-        let (mut store, writer_lock) = Store::open(path, access, create)?;
-        let settings = store.settings().clone();
-        let (changes, revision) = store.catch_up(&Memory::new(&settings), 0)?;
-        let thresholds = store.thresholds.clone();
-        let index = Self::empty(settings, access, store.texts(), Some(store), writer_lock);
-        let guarded = index.guarded.get()?;
-        guarded.writer.lock().revision = revision;
-        *guarded.thresholds.write() = thresholds;
-        guarded.memory.change(Duration::ZERO, |memory| {
-            let mut changes = changes.into_iter();
-            while changes.len() > 0 {
-                let step: Vec<_> = changes.by_ref().take(LOADING_STEP).collect();
-                memory.apply(&step, index.sketch(&step));
-            }
-            drop(changes);
-            memory.settle(&index.hasher, true);
-        });
-        Ok(index)
+        let (store, memory, writer_lock) = Store::open(path, access, create)?;
+        Self::new(store.settings().clone(), access, memory, Some(store), writer_lock)
     }
 
     fn read(&self) -> Result<Arc<Memory>> {
@@ -347,10 +335,10 @@ impl Index {
         bags: &[impl AsRef<[Instance]> + Sync],
         cancel: &Cancel,
     ) -> Result<Vec<Result<Prediction>>> {
-        let Self { settings, hasher, guarded, .. } = self;
+        let Self { settings, guarded, .. } = self;
         self.queried.store(true, Ordering::Relaxed);
         let memory = &*self.read()?;
-        Scorer { memory, settings, hasher, search, workspaces: &guarded.get()?.workspaces }
+        Scorer { memory, settings, search, workspaces: &guarded.get()?.workspaces }
             .score(bags, cancel)
     }
 
@@ -382,8 +370,11 @@ impl Index {
         if changes.is_empty() {
             return Ok(());
         }
-        let sketches = self.sketch(changes);
+        let descriptions = describe(changes, self.settings.features);
         let versions = &self.guarded.get()?.memory;
+        // Merging and freeing segments can take long, so neither is done inside the lock.
+        let before = self.read()?.inverted.clone();
+        let tidied = before.tidied();
         let (examples, queried) = (self.read()?.examples(), self.queried.load(Ordering::Relaxed));
         let patience = PATIENCE + PATIENCE_AN_EXAMPLE * examples as u32;
         // An index that is only being filled is copied just when that adds little to the write.
@@ -391,25 +382,21 @@ impl Index {
         // Inside the lock, so that no query sees memory half changed and the handle not yet failed.
         let change = |memory: &mut Memory| {
             self.failing_on_panic(|| {
-                memory.apply(changes, sketches);
-                memory.settle(&self.hasher, on_copy || !queried);
+                memory.inverted = tidied;
+                memory.apply(changes, &descriptions, on_copy || !queried);
+                memory.catalogue.publish();
             });
         };
         match on_copy {
             true => versions.change_copy(patience, change),
             false => versions.change(patience, change),
         }
+        drop(before);
+        if self.read()?.needs_compacting() {
+            let compacted = self.read()?.compacted(&self.settings);
+            versions.replace(patience, compacted);
+        }
         Ok(())
-    }
-
-    fn sketch(&self, changes: &[Change]) -> Vec<Sketch> {
-        let instances = changes.iter().filter_map(|change| match change {
-            Change::Put { instance, .. } => Some(&**instance),
-            Change::Relabel { .. } | Change::Delete { .. } => None,
-        });
-        spread(instances, changes.len(), |instance| {
-            Sketch::new(instance, self.settings.features, &self.hasher)
-        })
     }
 
     fn failing_on_panic<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -417,6 +404,15 @@ impl Index {
             self.failed.store(true, Ordering::Relaxed);
             std::panic::resume_unwind(panic)
         })
+    }
+}
+
+/// A writer leaves the cache of a large file up to date for the next handle.
+impl Drop for Index {
+    fn drop(&mut self) {
+        if let (Ok(mut writer), Ok(memory)) = (self.writer(), self.read()) {
+            writer.store.iter_mut().for_each(|store| store.update_cache(&memory));
+        }
     }
 }
 

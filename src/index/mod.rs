@@ -1,13 +1,15 @@
-//! The index engine: nearest neighbours by MinHash and LSH, learned one example at a time.
+//! The index engine: nearest neighbours among labelled examples, learned one example at a time.
 //!
 //! A write is checked (`plan`), committed to the file (`store`) and only then applied to
-//! `memory`. A `query` reads memory alone. Both turn text into `features` and those into
-//! `lsh` keys.
+//! `memory`. A `query` reads memory alone. Both turn text into `features`. An inverted index
+//! finds the examples that share them, or `lsh` does if they are the paper's.
 //!
 //! One rule shapes every part: an index answers as one built fresh from its examples. So nothing
 //! that depends on the order of writes, such as a node's or a label's number, may reach an answer.
 
+mod arrays;
 mod change;
+mod derivation;
 mod example;
 mod features;
 mod handle;

@@ -42,9 +42,10 @@ pub enum FeatureSet {
 pub struct Settings {
     /// How sentences are described.
     pub features: FeatureSet,
-    /// The size of a MinHash signature: a multiple of `bands`.
+    /// The size of a MinHash signature: a multiple of `bands`. Only [`FeatureSet::Paper`] uses it.
     pub hashes: usize,
-    /// The number of LSH bands. More find more of the true neighbours, and cost time and memory.
+    /// How much a query reads. More find more of the true neighbours, and cost time. With
+    /// [`FeatureSet::Paper`] it is the number of LSH bands, which cost memory too.
     pub bands: usize,
     /// How many neighbours vote: the k of kNN.
     pub neighbours: usize,

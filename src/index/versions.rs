@@ -39,7 +39,12 @@ impl<T: Clone> Versions<T> {
     pub fn change_copy(&self, patience: Duration, change: impl FnOnce(&mut T)) {
         let mut copy = T::clone(&self.current());
         change(&mut copy);
-        let old = std::mem::replace(&mut *self.0.write(), Arc::new(copy));
+        self.replace(patience, copy);
+    }
+
+    /// Gives new readers another version.
+    pub fn replace(&self, patience: Duration, value: T) {
+        let old = std::mem::replace(&mut *self.0.write(), Arc::new(value));
         // Whoever holds it last must free it, which is too much work for a short reader.
         await_readers(&old, patience);
     }

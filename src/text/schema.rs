@@ -12,7 +12,7 @@ use super::symmetry::{NamePair, Reversals, Symmetry};
 pub type TypePair = [Option<String>; 2];
 
 /// What one instance adds to a [`Schema`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Signature {
     types: TypePair,
     head_first: bool,

@@ -113,7 +113,7 @@ fn a_correction_is_found_among_a_hundred_thousand_near_copies() {
 }
 
 #[test]
-fn lsh_finds_most_of_what_exhaustive_search_does() {
+fn the_search_finds_most_of_what_exhaustive_search_does() {
     let (index, queries) = (taught(&corpus(1, 10_000)), queries(2, 200));
     let truths = index.score_exhaustively(&queries, &Cancel::new()).unwrap();
     let (mut same_nearest, mut same_label) = (0, 0);

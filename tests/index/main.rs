@@ -1,6 +1,7 @@
 //! The index engine, through its public API.
 
 mod answers;
+mod cache;
 mod corrections;
 mod denials;
 mod files;
@@ -8,6 +9,7 @@ mod host_sqlite;
 mod processes;
 mod properties;
 mod scores;
+mod search;
 mod support;
 mod texts;
 mod waiting;

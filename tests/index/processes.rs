@@ -132,6 +132,19 @@ fn a_write_that_the_disk_refuses_loses_nothing() {
 }
 
 #[test]
+fn a_limit_on_file_size_costs_a_reader_only_the_cache() {
+    if let Some(path) = as_child() {
+        assert_eq!(size(&Index::open(&path, Access::ReadOnly).unwrap()), 10_000);
+        return;
+    }
+    let (folder, path) = scratch_path();
+    add_numbered(&writer(&path), 10_000).unwrap();
+    fs::remove_file(path.with_extension("index-cache")).unwrap();
+    run_child("ulimit -c 0; ulimit -f 200", &path);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
 fn a_protected_file_in_a_protected_folder_can_be_read() {
     if let Some(path) = as_child() {
         // SAFETY: it takes no pointer. Permissions do not bind root; for anyone else this just fails.

@@ -79,7 +79,7 @@ fn config(cases: u32) -> ProptestConfig {
 proptest! {
     #![proptest_config(config(24))]
 
-    /// The crowd is too small for LSH, on the edge, or well past it.
+    /// The crowd is small enough to search whole, on the edge, or well past it.
     #[test]
     fn any_run_of_writes_answers_as_a_fresh_index(
         crowd in prop::sample::select(&[0, 500, 1500][..]),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use relata::ErrorKind::{InvalidArgument, InvalidInput, Limit, NotFound};
-use relata::index::{Index, MAX_NAME_BYTES, Settings};
+use relata::index::{FeatureSet, Index, MAX_NAME_BYTES, Settings};
 use relata::text::MAX_LABELS;
 
 use crate::support::*;
@@ -96,9 +96,13 @@ fn bands_of_any_height_work_and_impossible_ones_are_refused() {
         settings
     };
     for possible in [(30, 30, 1), (400, 25, 5), (8192, 512, 1000)] {
-        let prediction = ask(&taught_with(&settings(possible), &corpus(1, 1000)), FOUNDED);
-        assert_eq!(prediction.relation(), Some("founder_of"));
-        assert!(prediction.evidence.neighbours.len() <= possible.2);
+        for features in [FeatureSet::Rich, FeatureSet::Paper] {
+            let mut settings = settings(possible);
+            settings.features = features;
+            let prediction = ask(&taught_with(&settings, &corpus(1, 1000)), FOUNDED);
+            assert_eq!(prediction.relation(), Some("founder_of"));
+            assert!(prediction.evidence.neighbours.len() <= possible.2);
+        }
     }
     for impossible in [(0, 8, 5), (8, 0, 5), (100, 7, 5), (170, 10, 5), (513, 513, 5), (8, 8, 0)] {
         assert_eq!(kind(Index::in_memory(&settings(impossible))), Some(InvalidArgument));

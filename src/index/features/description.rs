@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::denial::is_denied;
@@ -31,7 +32,8 @@ pub(in crate::index) struct Stance {
 pub(in crate::index) type Types = [Option<NonZeroU32>; 2];
 
 /// What a correction is matched by. The types are apart, because either side may lack them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
 pub(in crate::index) struct Identity {
     /// A hash of the stance, and of all features but the types.
     pub wording: u64,

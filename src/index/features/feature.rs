@@ -1,5 +1,7 @@
 //! One hashed feature, and what its low bits say about it.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::hashing::join;
 
 /// The window and the limit on entities keep a description well below this. It is enforced all the
@@ -7,7 +9,8 @@ use super::hashing::join;
 pub(in crate::index) const MAX_FEATURES: usize = 1 << 13;
 
 /// A hash above 3 bits of [`Class`]. The default features put their [`Part`] in the next two bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub(in crate::index) struct Feature(pub u32);
 
 /// What a feature counts for before any label is seen. The two low bits are the logarithm of its

@@ -15,3 +15,4 @@ mod words;
 pub use self::description::MAX_ENTITY_BYTES;
 pub(super) use self::description::{Description, Identity, Stance, Types, check};
 pub(super) use self::feature::{Feature, MAX_FEATURES, PARTS, Part};
+pub(super) use self::phrase::Phrase;

@@ -1,5 +1,7 @@
 //! The few words between two entities, whichever entity comes first.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::words::{Shape, Word};
 
 /// Longer wording seldom recurs whole. It is also where one band of the distance feature ends, so two
@@ -7,7 +9,8 @@ use super::words::{Shape, Word};
 const MAX_WORDS: usize = 6;
 
 /// A bit for each word's stem. It is empty if there are no words, or too many.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub(in crate::index) struct Phrase(u64);
 
 impl Phrase {

@@ -9,9 +9,6 @@ use crate::index::spread::spread;
 /// A query reads at most this many entries on each side of its key, in each band.
 const REACH: usize = 32;
 
-/// Collision scores are integers, in which all of a query's features together weigh this much.
-const QUERY_WEIGHT: f32 = 256.0;
-
 // A node's position among those met is packed into 16 bits.
 const _: () = assert!(MAX_BANDS * 2 * REACH <= 1 << 16);
 
@@ -66,13 +63,11 @@ impl Forest {
         }
     }
 
-    /// Scores the nodes next to a query in each band by the `weights` of the features on which
-    /// their keys agree. That estimates the weight they share, which is what similarity measures.
+    /// Scores the nodes next to a query in each band by the number of rows on which they agree.
     /// The forest must not be empty, and every node's number is below `node_limit`.
     pub fn collide(
         &self,
         features: &[Feature],
-        weights: &[u32],
         hasher: &MinHasher,
         node_limit: usize,
         collisions: &mut Collisions,
@@ -86,27 +81,23 @@ impl Forest {
         scores.resize(node_limit, 0);
         met.resize(self.bands.len() * 2 * REACH, 0);
         let mut count = 0;
-        let per_weight = QUERY_WEIGHT / weights.iter().sum::<u32>() as f32;
-        let gain = |position: i32| 1 + (weights[position as usize] as f32 * per_weight) as u16;
         for (number, rows) in hasher.bands(&signature).enumerate() {
             let (key, scores, met) = (keys[number], &mut scores[..], &mut met[..]);
             let mut free_bits = 32 - FIRST_ROW_BITS;
             let mut entries =
                 agreeing(self.bands[number].around(places[number], REACH, spare), key, free_bits);
-            let first_gain = gain(rows[0]);
             for entry in entries {
                 let score = scores[entry.node as usize];
                 // Without a branch, because whether a node is new cannot be predicted.
                 met[count] = entry.node;
                 count += usize::from(score == 0);
-                scores[entry.node as usize] = score.saturating_add(first_gain);
+                scores[entry.node as usize] = score + 1;
             }
-            for &row in &rows[1..] {
+            for _ in &rows[1..] {
                 free_bits -= hasher.later_row_bits();
                 entries = agreeing(entries, key, free_bits);
-                let gain = gain(row);
                 for entry in entries {
-                    scores[entry.node as usize] = scores[entry.node as usize].saturating_add(gain);
+                    scores[entry.node as usize] += 1;
                 }
             }
         }

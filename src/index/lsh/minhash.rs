@@ -21,8 +21,8 @@ const POSITION: i32 = MAX_FEATURES as i32 - 1;
 pub(in crate::index) struct Signature(Vec<i32>);
 
 /// Hash functions of the form `feature × odd number`: features are hashes already, so that mixes
-/// well enough. Only features as salient as a word are signed. The faint ones are half of a
-/// description but little of a similarity, and signing them lowers recall.
+/// well enough.
+#[derive(Clone)]
 pub(in crate::index) struct MinHasher {
     /// Padded to whole blocks.
     multipliers: Vec<i32>,
@@ -85,15 +85,12 @@ impl SimdOp for Minima<'_> {
         let ops = isa.i32();
         let step = 2 * ops.len();
         let mut positions = vec![0; self.multipliers.len()];
-        let signed =
-            (0..).zip(self.features).filter(|(_, feature)| feature.salience() >= Feature::WORD);
-        let signed: Vec<_> = signed.collect();
         for (multipliers, positions) in
             self.multipliers.chunks(step).zip(positions.chunks_mut(step))
         {
             let multipliers = ops.load_many::<2>(multipliers);
             let mut least = [ops.splat(i32::MAX); 2];
-            for &(position, feature) in &signed {
+            for (position, feature) in (0..).zip(self.features) {
                 let (feature, position) = (ops.splat(feature.0 as i32), ops.splat(position));
                 for (least, multiplier) in least.iter_mut().zip(multipliers) {
                     let hash = ops.and(ops.mul(feature, multiplier), ops.splat(!POSITION));

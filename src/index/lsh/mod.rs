@@ -1,4 +1,4 @@
-//! Finding the few stored examples worth comparing with, in bounded time.
+//! The paper's way to find the few stored examples worth comparing with, in bounded time.
 //!
 //! Classic LSH looks up whole bands, and a sentence's neighbours are too far away for that: wide
 //! bands find nothing and narrow ones a tenth of the index. So, as in LSH Forest, each band is kept

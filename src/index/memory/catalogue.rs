@@ -1,8 +1,10 @@
 //! The labels that have examples: small numbers inside the index, sorted names outside it.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
+use crate::index::arrays::{ArrayReader, ArrayWriter};
 use crate::text::{Labels, Spellings};
 
 /// A label's number. Numbers are reused, and depend on the order of writes.
@@ -30,6 +32,11 @@ pub(in crate::index) struct Catalogue {
 impl Catalogue {
     pub fn new(negative: Option<String>) -> Self {
         Self { negative, ..Self::default() }
+    }
+
+    /// The number of labels, published or not.
+    pub fn len(&self) -> usize {
+        self.ids.len()
     }
 
     pub fn labels(&self) -> &Arc<Labels> {
@@ -73,14 +80,14 @@ impl Catalogue {
         let slot = &mut self.slots[label as usize];
         slot.examples -= 1;
         if slot.examples == 0 {
-            self.ids.remove(&slot.name);
+            self.ids.remove(&std::mem::take(&mut slot.name));
             self.free.push(label);
             self.stale = true;
         }
     }
 
     /// Brings [`labels`](Self::labels) up to date after a batch.
-    pub(super) fn publish(&mut self) {
+    pub fn publish(&mut self) {
         if !std::mem::take(&mut self.stale) {
             return;
         }
@@ -95,6 +102,24 @@ impl Catalogue {
         self.negative_label = negative.map(|name| self.ids[name]);
         let labels = Labels::new(names.iter().map(ToString::to_string).collect(), negative);
         self.published = Arc::new(labels.expect("labels are counted before they are stored"));
+    }
+
+    pub(super) fn save(&self, to: &mut ArrayWriter) -> io::Result<()> {
+        to.json(&Vec::from_iter(self.slots.iter().map(|slot| (&*slot.name, slot.examples))))
+    }
+
+    /// It is not published yet.
+    pub(super) fn load(negative: Option<String>, from: &mut ArrayReader) -> io::Result<Self> {
+        let mut catalogue = Self { stale: true, ..Self::new(negative) };
+        for (label, (name, examples)) in (0..).zip(from.json::<Vec<(String, usize)>>()?) {
+            let name = Arc::from(name);
+            match examples {
+                0 => catalogue.free.push(label),
+                _ => _ = catalogue.ids.insert(Arc::clone(&name), label),
+            }
+            catalogue.slots.push(Slot { name, examples, position: 0 });
+        }
+        Ok(catalogue)
     }
 
     fn enter(&mut self, name: &Arc<str>) -> LabelId {

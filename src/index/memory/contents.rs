@@ -1,50 +1,63 @@
 //! The examples in memory, and the changes to them.
 
-use std::collections::BTreeSet;
+use std::io;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use smallvec::SmallVec;
 
+use super::bands::Bands;
 use super::catalogue::{Catalogue, LabelId};
 use super::corrections::Corrections;
+use super::groups::{Group, Groups};
+use super::inverted::InvertedIndex;
 use super::nodes::Nodes;
+use super::placements::{ExampleId, Placement, Placements};
+use super::segment::Event;
 use super::signatures::Signatures;
-use super::statistics::Statistics;
+use crate::index::arrays::{ArrayReader, ArrayWriter};
 use crate::index::change::Change;
 use crate::index::example::Record;
-use crate::index::features::{Description, Identity};
-use crate::index::lsh::{Forest, MinHasher, NodeId};
-use crate::index::settings::{FeatureSet, Settings};
-use crate::text::{Instance, NamePair, Schema, Signature};
+use crate::index::features::{Description, Feature, Identity, Stance};
+use crate::index::lsh::NodeId;
+use crate::index::settings::Settings;
+use crate::text::{NamePair, Schema, Signature};
 
-/// The part of adding an example that needs no lock.
-pub(in crate::index) struct Sketch {
-    description: Description,
-    keys: Box<[u32]>,
+/// Memory is compacted when it holds this many removed examples, and half as many as stored ones.
+const LEAST_REMOVED: usize = 1024;
+
+/// A node, as a query sees one of its neighbours.
+pub(in crate::index) struct Node<'a> {
+    pub features: &'a [Feature],
+    pub stance: Stance,
+    /// In no order.
+    pub groups: SmallVec<[Group; 1]>,
 }
 
-impl Sketch {
-    pub fn new(instance: &Instance, set: FeatureSet, hasher: &MinHasher) -> Self {
-        let description = Description::new(instance, set);
-        Self { keys: hasher.keys(&description.features), description }
+impl Node<'_> {
+    /// How far its examples say that `label` holds, from 0 to 1. A sentence with several relations
+    /// is one example for each, so relations do not compete. Only the `negative` label contradicts.
+    pub fn share(&self, label: LabelId, negative: Option<LabelId>) -> f32 {
+        if let [only] = &self.groups[..] {
+            return f32::from(only.label == label);
+        }
+        let (mut own, mut stating, mut denying) = (0, 0, 0);
+        for group in &self.groups {
+            if group.label == label {
+                own = group.examples();
+            }
+            if Some(group.label) == negative {
+                denying = group.examples();
+            } else {
+                stating = stating.max(group.examples());
+            }
+        }
+        own as f32 / (stating + denying) as f32
     }
-}
-
-/// A [`Record`], with numbers in place of names.
-#[derive(Clone)]
-struct Placement {
-    node: NodeId,
-    label: LabelId,
-    correction: bool,
-    content: u64,
-    revision: i64,
-    signature: Arc<Signature>,
-    names: NamePair,
 }
 
 /// One label of a correction.
 pub(in crate::index) struct Correction {
-    pub id: Arc<str>,
+    pub example: ExampleId,
     pub label: LabelId,
     pub node: NodeId,
 }
@@ -53,33 +66,22 @@ pub(in crate::index) struct Correction {
 pub(in crate::index) struct Memory {
     pub catalogue: Catalogue,
     pub nodes: Nodes,
-    pub statistics: Statistics,
-    pub forest: Forest,
+    /// Empty with the paper's features, which have `bands` in its place.
+    pub inverted: InvertedIndex,
+    pub bands: Option<Bands>,
     /// The number of the last write that it holds a row of, or once held.
     pub revision: i64,
+    placements: Placements,
+    groups: Groups,
+    corrections: Corrections,
     signatures: Signatures,
     /// Made when it is first asked for after a change, since it looks at every example.
     schema: OnceLock<Schema>,
-    placements: HashMap<Arc<str>, Placement>,
-    corrections: Corrections,
-    /// Nodes that have been without an example since the last settling.
-    emptied: BTreeSet<NodeId>,
 }
 
 impl Memory {
     pub fn new(settings: &Settings) -> Self {
-        Self {
-            catalogue: Catalogue::new(settings.negative.clone()),
-            nodes: Nodes::default(),
-            statistics: Statistics::default(),
-            forest: Forest::new(settings.bands),
-            revision: 0,
-            signatures: Signatures::default(),
-            schema: OnceLock::new(),
-            placements: HashMap::default(),
-            corrections: Corrections::default(),
-            emptied: BTreeSet::new(),
-        }
+        Self::of_nodes(Nodes::default(), settings)
     }
 
     pub fn examples(&self) -> usize {
@@ -90,12 +92,21 @@ impl Memory {
         self.corrections.len()
     }
 
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        let (features, stance) = (self.nodes.features(id), self.nodes.stance(id));
+        Node { features, stance, groups: self.groups.of(id).collect() }
+    }
+
+    pub fn id(&self, example: ExampleId) -> &str {
+        self.placements.id(example)
+    }
+
     pub fn schema(&self) -> Schema {
         let learn = || {
             let mut schema = self.signatures.schema(&self.catalogue);
-            let facts = (self.placements.values())
-                .filter(|placement| Some(placement.label) != self.catalogue.negative())
-                .map(|placement| (&**self.catalogue.name(placement.label), placement.names));
+            let facts = (self.placements.iter())
+                .filter(|(_, placement)| Some(placement.label) != self.catalogue.negative())
+                .map(|(_, placement)| (&**self.catalogue.name(placement.label), placement.names));
             schema.learn_symmetry(facts, |_| true);
             schema
         };
@@ -103,26 +114,27 @@ impl Memory {
     }
 
     pub fn record(&self, id: &str) -> Option<Record> {
-        let (id, &Placement { label, correction, content, revision, .. }) =
-            self.placements.get_key_value(id)?;
+        let Placement { label, correction, content, revision, .. } =
+            self.placements[self.placements.find(id)?];
         let label = Arc::clone(self.catalogue.name(label));
-        Some(Record { id: Arc::clone(id), label, correction, content, revision })
+        Some(Record { id: id.into(), label, correction: correction != 0, content, revision })
     }
 
-    /// Every id with its revision, in no order.
+    /// Every id with its revision.
     pub fn revisions(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.placements.iter().map(|(id, placement)| (&**id, placement.revision))
+        self.placements.iter().map(|(example, placement)| (self.id(example), placement.revision))
     }
 
     /// The latest correction that matches a query, with an entry for each of its labels, in their
     /// order. Corrections of one sentence belong together if their ids are `ID/LABEL`.
     pub fn correction(&self, query: Identity) -> Vec<Correction> {
         let Some(latest) = self.corrections.latest(query) else { return Vec::new() };
-        let node = self.placements[latest].node;
+        let (node, latest) = (self.placements[latest].node, self.id(latest));
         let entry = |id: &str, label| {
-            let (id, placement) = self.placements.get_key_value(id)?;
-            (placement.correction && placement.node == node && placement.label == label)
-                .then(|| Correction { id: Arc::clone(id), label, node })
+            let example = self.placements.find(id)?;
+            let placement = &self.placements[example];
+            (placement.correction != 0 && placement.node == node && placement.label == label)
+                .then_some(Correction { example, label, node })
         };
         let member = |label| {
             let name = self.catalogue.name(label);
@@ -131,7 +143,7 @@ impl Memory {
                 .or_else(|| stems.find_map(|stem| entry(&format!("{stem}/{name}"), label)))
         };
         let mut members: Vec<_> =
-            self.nodes[node].groups.iter().filter_map(|group| member(group.label)).collect();
+            self.groups.of(node).filter_map(|group| member(group.label)).collect();
         if members.len() > 1 {
             members.retain(|member| Some(member.label) != self.catalogue.negative());
         }
@@ -139,88 +151,165 @@ impl Memory {
         members
     }
 
-    /// `sketches` has one for each [`Change::Put`], in order. Call [`settle`](Self::settle) before
-    /// the next query.
-    pub fn apply(&mut self, changes: &[Change], sketches: Vec<Sketch>) {
+    /// `descriptions` has one for each [`Change::Put`], in order. It uses the pool only if it
+    /// `may_wait` for it. Publish the catalogue before the next query.
+    pub fn apply(&mut self, changes: &[Change], descriptions: &[Description], may_wait: bool) {
         self.schema.take();
-        self.placements.reserve(sketches.len());
-        let mut sketches = sketches.into_iter();
+        let mut descriptions = descriptions.iter();
         for change in changes {
             match change {
                 Change::Put { old, new, instance } => {
-                    if let Some(old) = old {
-                        self.leave(old);
-                    }
-                    let node = self.node_for(sketches.next().expect("a sketch for each put"));
-                    self.join(new, node, Arc::new(Signature::of(instance)), NamePair::of(instance));
+                    old.iter().for_each(|old| _ = self.leave(old));
+                    let description = descriptions.next().expect("a description for each put");
+                    let Description { features, mass, stance, fingerprint, .. } = description;
+                    let known = self.nodes.find_any(*fingerprint);
+                    let node = known.unwrap_or_else(|| {
+                        self.nodes.create(features, *mass, *stance, *fingerprint)
+                    });
+                    let placement = Placement {
+                        names: NamePair::of(instance),
+                        signature: self.signatures.number(Signature::of(instance)),
+                        node,
+                        ..bytemuck::Zeroable::zeroed()
+                    };
+                    let correction = new.correction.then_some(description.identity);
+                    self.join(new, placement, correction, known.is_none());
                 }
                 Change::Relabel { old, new } => {
-                    let (node, signature, names) = self.leave(old);
-                    self.join(new, node, signature, names);
+                    let (placement, correction) = self.leave(old);
+                    self.join(new, placement, correction, false);
                 }
                 Change::Delete { old } => _ = self.leave(old),
             }
         }
-    }
-
-    /// Does the work that is cheaper once for many changes: updating the bands and the labels. It
-    /// uses the pool only if it `may_wait` for it.
-    pub fn settle(&mut self, hasher: &MinHasher, may_wait: bool) {
-        self.forest.settle(self.nodes.fingerprints(), may_wait);
-        for node in std::mem::take(&mut self.emptied) {
-            if self.nodes[node].groups.is_empty() {
-                let keys = hasher.keys(&self.nodes[node].features);
-                self.forest.remove(node, &keys, self.nodes.fingerprints());
-                self.nodes.remove(node);
-            }
+        match &mut self.bands {
+            Some(bands) => bands.settle(&self.nodes, may_wait),
+            None => self.inverted.settle(&self.nodes, may_wait),
         }
-        self.catalogue.publish();
     }
 
-    fn node_for(&mut self, Sketch { description, keys }: Sketch) -> NodeId {
-        self.nodes.find(description.fingerprint).unwrap_or_else(|| {
-            let node = self.nodes.create(description);
-            self.forest.stage(node, &keys);
-            node
+    pub fn needs_compacting(&self) -> bool {
+        self.placements.removed() >= LEAST_REMOVED.max(self.examples() / 2)
+    }
+
+    /// The same, with nothing left of any example that was removed.
+    pub fn compacted(&self, settings: &Settings) -> Self {
+        let (nodes, numbers) = self.nodes.compacted();
+        let mut compacted = Self {
+            catalogue: self.catalogue.clone(),
+            inverted: self.inverted.renumbered(&numbers),
+            revision: self.revision,
+            ..Self::of_nodes(nodes, settings)
+        };
+        for (example, &placement) in self.placements.iter() {
+            let node = numbers[placement.node as usize].expect("an example fills its node");
+            let signature =
+                compacted.signatures.number(self.signatures[placement.signature].clone());
+            let correction = self.corrections.identity(example);
+            compacted.place(
+                self.id(example),
+                Placement { node, signature, ..placement },
+                correction,
+            );
+        }
+        compacted
+    }
+
+    /// It leaves out all that is removed. Bands are not saved, but made again from the features.
+    pub fn save(&self, settings: &Settings, to: &mut ArrayWriter) -> io::Result<()> {
+        if self.placements.removed() > 0 {
+            return self.compacted(settings).save(settings, to);
+        }
+        self.nodes.save(to)?;
+        self.catalogue.save(to)?;
+        self.inverted.save(to)?;
+        to.json(&self.revision)?;
+        self.placements.save(to)?;
+        self.groups.save(to)?;
+        self.corrections.save(to)?;
+        self.signatures.save(to)
+    }
+
+    pub fn load(settings: &Settings, from: &mut ArrayReader) -> io::Result<Self> {
+        let nodes = Nodes::load(from)?;
+        Ok(Self {
+            catalogue: Catalogue::load(settings.negative.clone(), from)?,
+            inverted: InvertedIndex::load(from)?,
+            revision: from.json()?,
+            placements: Placements::load(from)?,
+            groups: Groups::load(from)?,
+            corrections: Corrections::load(from)?,
+            signatures: Signatures::load(from)?,
+            ..Self::of_nodes(nodes, settings)
         })
     }
 
-    fn is_untyped(&self, node: NodeId) -> bool {
-        self.nodes.identity(node).types.contains(&None)
+    fn of_nodes(nodes: Nodes, settings: &Settings) -> Self {
+        Self {
+            catalogue: Catalogue::new(settings.negative.clone()),
+            inverted: InvertedIndex::default(),
+            bands: Bands::new(settings, &nodes),
+            nodes,
+            revision: 0,
+            placements: Placements::default(),
+            groups: Groups::default(),
+            corrections: Corrections::default(),
+            signatures: Signatures::default(),
+            schema: OnceLock::new(),
+        }
     }
 
-    fn join(&mut self, record: &Record, node: NodeId, signature: Arc<Signature>, names: NamePair) {
-        let Record { correction, content, revision, .. } = *record;
+    /// `placement` says what follows from the example's text, and `record` the rest.
+    fn join(
+        &mut self,
+        record: &Record,
+        placement: Placement,
+        correction: Option<Identity>,
+        is_new: bool,
+    ) {
+        let (content, revision, node) = (record.content, record.revision, placement.node);
         self.revision = self.revision.max(revision);
+        if self.nodes.is_vacant(node) {
+            self.bands.iter_mut().for_each(|bands| bands.touch(node, &self.nodes));
+            self.nodes.fill(node);
+        }
         let label = self.catalogue.acquire(&record.label);
-        if self.nodes[node].join(label, Arc::clone(&record.id)) {
-            self.statistics.add(&self.nodes[node].features, label);
+        let flag = record.correction.into();
+        let placement = Placement { label, content, revision, correction: flag, ..placement };
+        if self.place(&record.id, placement, correction) && self.bands.is_none() {
+            self.inverted.stage(Event { node, label, difference: 1, is_new });
         }
-        if correction {
-            self.corrections.insert(self.nodes.identity(node), revision, Arc::clone(&record.id));
-        }
-        let signature =
-            self.signatures.add((label, signature, correction && self.is_untyped(node)));
-        let placement = Placement { node, label, correction, content, revision, signature, names };
-        self.placements.insert(Arc::clone(&record.id), placement);
     }
 
-    fn leave(&mut self, record: &Record) -> (NodeId, Arc<Signature>, NamePair) {
-        let Placement { node, label, correction, revision, signature, names, .. } =
-            self.placements.remove(&record.id).expect("a change names a stored example");
-        if self.nodes[node].leave(label, &record.id) {
-            self.statistics.subtract(&self.nodes[node].features, label);
+    /// Says whether the example's label is new to its node.
+    fn place(&mut self, id: &str, placement: Placement, correction: Option<Identity>) -> bool {
+        let example = self.placements.insert(id, placement);
+        if let Some(identity) = correction {
+            self.corrections.insert(example, identity);
         }
-        if self.nodes[node].groups.is_empty() {
-            self.emptied.insert(node);
-        }
-        self.corrections.remove(self.nodes.identity(node), revision);
-        self.signatures.subtract((
-            label,
-            Arc::clone(&signature),
-            correction && self.is_untyped(node),
-        ));
-        self.catalogue.release(label);
-        (node, signature, names)
+        self.signatures.add((placement.label, placement.signature, is_untyped(correction)));
+        self.groups.join(example, &self.placements)
     }
+
+    /// Gives what the example was, and its identity if it was a correction.
+    fn leave(&mut self, record: &Record) -> (Placement, Option<Identity>) {
+        let example = self.placements.find(&record.id).expect("a change names a stored example");
+        let placement @ Placement { node, label, signature, .. } = self.placements[example];
+        self.placements.remove(example);
+        if self.groups.leave(example, &self.placements) && self.bands.is_none() {
+            self.inverted.stage(Event { node, label, difference: -1, is_new: false });
+        }
+        if self.groups.of(node).next().is_none() {
+            self.bands.iter_mut().for_each(|bands| bands.touch(node, &self.nodes));
+            self.nodes.vacate(node);
+        }
+        let correction = self.corrections.remove(example);
+        self.signatures.subtract((label, signature, is_untyped(correction)));
+        self.catalogue.release(label);
+        (placement, correction)
+    }
+}
+
+fn is_untyped(correction: Option<Identity>) -> bool {
+    correction.is_some_and(|identity| identity.types.contains(&None))
 }

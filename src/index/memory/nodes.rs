@@ -1,117 +1,65 @@
 //! Examples with the same features are one node, so that copies never crowd a query.
 
-use std::collections::BTreeSet;
-use std::ops::{Index, IndexMut};
-use std::sync::Arc;
+use std::io;
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
+use bytemuck::{Pod, Zeroable};
 
-use super::catalogue::LabelId;
-use crate::index::features::{Description, Feature, Identity, Stance};
+use super::profile::Profile;
+use super::table::Table;
+use crate::index::arrays::{ArrayReader, ArrayWriter};
+use crate::index::features::{Feature, Phrase, Stance};
 use crate::index::lsh::NodeId;
 
-/// A node's examples of one label.
-#[derive(Clone)]
-pub(in crate::index) struct Group {
-    pub label: LabelId,
-    /// The smallest id. It is apart from the others because most groups have no other.
-    pub id: Arc<str>,
-    others: BTreeSet<Arc<str>>,
+/// The features in one line of the processor's cache.
+const FEATURES_A_LINE: usize = 16;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    /// Where its features are.
+    start: u64,
+    phrase: Phrase,
+    mass: u32,
+    features: u16,
+    tail_first: u8,
+    denied: u8,
 }
 
-impl Group {
-    pub fn examples(&self) -> usize {
-        1 + self.others.len()
-    }
-}
-
-#[derive(Clone, Default)]
-pub(in crate::index) struct Node {
-    pub features: Box<[Feature]>,
-    pub mass: u32,
-    pub stance: Stance,
-    /// In no order. Empty in a vacant node.
-    pub groups: SmallVec<[Group; 1]>,
-}
-
-impl Node {
-    /// How far its examples say that `label` holds, from 0 to 1. A sentence with several relations
-    /// is one example for each, so relations do not compete. Only the `negative` label contradicts.
-    pub fn share(&self, label: LabelId, negative: Option<LabelId>) -> f32 {
-        if let [only] = &self.groups[..] {
-            return f32::from(only.label == label);
-        }
-        let (mut own, mut stating, mut denying) = (0, 0, 0);
-        for group in &self.groups {
-            if group.label == label {
-                own = group.examples();
-            }
-            if Some(group.label) == negative {
-                denying = group.examples();
-            } else {
-                stating = stating.max(group.examples());
-            }
-        }
-        own as f32 / (stating + denying) as f32
-    }
-
-    /// Says whether the label is new to the node.
-    pub(super) fn join(&mut self, label: LabelId, mut id: Arc<str>) -> bool {
-        let Some(group) = self.groups.iter_mut().find(|group| group.label == label) else {
-            self.groups.push(Group { label, id, others: BTreeSet::new() });
-            return true;
-        };
-        if id < group.id {
-            std::mem::swap(&mut id, &mut group.id);
-        }
-        group.others.insert(id);
-        false
-    }
-
-    /// Says whether that was the node's last example of the label.
-    pub(super) fn leave(&mut self, label: LabelId, id: &str) -> bool {
-        let position = self.groups.iter().position(|group| group.label == label);
-        let position = position.expect("an example is in its node");
-        let group = &mut self.groups[position];
-        if group.others.remove(id) {
-            false
-        } else if let Some(next) = group.others.pop_first() {
-            group.id = next;
-            false
-        } else {
-            self.groups.swap_remove(position);
-            true
-        }
-    }
-}
-
+/// A node is *vacant* while it has no example. It keeps its number, and an example may fill it again.
 #[derive(Clone, Default)]
 pub(in crate::index) struct Nodes {
-    nodes: Vec<Node>,
+    entries: Vec<Entry>,
     fingerprints: Vec<u64>,
-    identities: Vec<Identity>,
-    by_fingerprint: HashMap<u64, NodeId>,
-    vacant: Vec<NodeId>,
+    profiles: Vec<Profile>,
+    features: Vec<Feature>,
+    by_fingerprint: Table,
+    filled: usize,
 }
 
 impl Nodes {
+    /// How many are not vacant.
     pub fn len(&self) -> usize {
-        self.by_fingerprint.len()
+        self.filled
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        (0..).zip(&self.nodes).filter(|(_, node)| !node.groups.is_empty())
+    /// Those that are not vacant.
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.entries.len() as NodeId).filter(|&id| !self.is_vacant(id))
     }
 
-    /// Reads a little of each node's features with no branch between, so that the cache misses
-    /// overlap, which they would not when the nodes are compared one by one.
-    pub fn prefetch(&self, ids: &[NodeId]) {
-        let lists: Vec<_> = ids.iter().map(|&id| &*self[id].features).collect();
-        let touched = lists.iter().fold(0, |touched, list| {
-            (0..4).fold(touched, |touched, part| touched ^ list[(list.len() - 1) * part / 3].0)
-        });
-        std::hint::black_box(touched);
+    pub fn features(&self, id: NodeId) -> &[Feature] {
+        let Entry { start, features, .. } = self.entries[id as usize];
+        &self.features[start as usize..][..features.into()]
+    }
+
+    /// The sum of the features' saliences.
+    pub fn mass(&self, id: NodeId) -> u32 {
+        self.entries[id as usize].mass
+    }
+
+    pub fn stance(&self, id: NodeId) -> Stance {
+        let Entry { phrase, tail_first, denied, .. } = self.entries[id as usize];
+        Stance { tail_first: tail_first != 0, denied: denied != 0, phrase }
     }
 
     /// By node.
@@ -119,46 +67,101 @@ impl Nodes {
         &self.fingerprints
     }
 
-    pub(super) fn identity(&self, id: NodeId) -> Identity {
-        self.identities[id as usize]
+    /// By node.
+    pub fn profiles(&self) -> &[Profile] {
+        &self.profiles
     }
 
-    pub fn find(&self, fingerprint: u64) -> Option<NodeId> {
-        self.by_fingerprint.get(&fingerprint).copied()
-    }
-
-    pub(super) fn create(&mut self, description: Description) -> NodeId {
-        let Description { features, identity, fingerprint, mass, stance, .. } = description;
-        let id = self.vacant.pop().unwrap_or_else(|| {
-            self.nodes.push(Node::default());
-            self.fingerprints.push(0);
-            self.identities.push(identity);
-            (self.nodes.len() - 1) as NodeId
+    /// Reads a little of each node's features with no branch between, so that the cache misses
+    /// overlap, which they would not when the nodes are compared one by one.
+    pub fn prefetch(&self, ids: &[NodeId]) {
+        let lists: Vec<_> = ids.iter().map(|&id| self.features(id)).collect();
+        let touched = lists.iter().fold(0, |touched, list| {
+            let line = |line: usize| list[(line * FEATURES_A_LINE).min(list.len() - 1)].0;
+            (0..7).map(line).fold(touched, |touched, feature| touched ^ feature)
         });
-        self[id] = Node { features, mass, stance, groups: SmallVec::new() };
-        self.fingerprints[id as usize] = fingerprint;
-        self.identities[id as usize] = identity;
-        self.by_fingerprint.insert(fingerprint, id);
+        std::hint::black_box(touched);
+    }
+
+    /// The node with this fingerprint, unless it is vacant.
+    pub fn find(&self, fingerprint: u64) -> Option<NodeId> {
+        self.find_any(fingerprint).filter(|&id| !self.is_vacant(id))
+    }
+
+    pub(super) fn find_any(&self, fingerprint: u64) -> Option<NodeId> {
+        let has_it = |id| self.fingerprints[id as usize] == fingerprint;
+        self.by_fingerprint.get(&fingerprint.to_le_bytes(), has_it)
+    }
+
+    pub(super) fn is_vacant(&self, id: NodeId) -> bool {
+        self.profiles[id as usize].is_vacant()
+    }
+
+    /// A vacant node, with a fingerprint that no other has.
+    pub(super) fn create(
+        &mut self,
+        features: &[Feature],
+        mass: u32,
+        stance: Stance,
+        fingerprint: u64,
+    ) -> NodeId {
+        let id = self.entries.len() as NodeId;
+        self.entries.push(Entry {
+            start: self.features.len() as u64,
+            phrase: stance.phrase,
+            mass,
+            features: features.len() as u16,
+            tail_first: stance.tail_first.into(),
+            denied: stance.denied.into(),
+        });
+        self.features.extend_from_slice(features);
+        self.fingerprints.push(fingerprint);
+        self.profiles.push(Profile::default());
+        self.by_fingerprint.set(&fingerprint.to_le_bytes(), id, |_| false);
         id
     }
 
-    pub(super) fn remove(&mut self, id: NodeId) {
-        self.by_fingerprint.remove(&self.fingerprints[id as usize]);
-        self[id] = Node::default();
-        self.vacant.push(id);
+    pub(super) fn fill(&mut self, id: NodeId) {
+        self.profiles[id as usize] = Profile::new(self.features(id), self.mass(id));
+        self.filled += 1;
     }
-}
 
-impl Index<NodeId> for Nodes {
-    type Output = Node;
-
-    fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
+    pub(super) fn vacate(&mut self, id: NodeId) {
+        self.profiles[id as usize] = Profile::default();
+        self.filled -= 1;
     }
-}
 
-impl IndexMut<NodeId> for Nodes {
-    fn index_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id as usize]
+    /// Without the vacant nodes, and the new number of each old node.
+    pub(super) fn compacted(&self) -> (Self, Vec<Option<NodeId>>) {
+        let (mut nodes, mut numbers) = (Self::default(), vec![None; self.entries.len()]);
+        nodes.features.reserve_exact(self.ids().map(|id| self.features(id).len()).sum());
+        for old in self.ids() {
+            let fingerprint = self.fingerprints[old as usize];
+            let new =
+                nodes.create(self.features(old), self.mass(old), self.stance(old), fingerprint);
+            nodes.profiles[new as usize] = self.profiles[old as usize];
+            numbers[old as usize] = Some(new);
+        }
+        (Self { filled: self.filled, ..nodes }, numbers)
+    }
+
+    pub(super) fn save(&self, to: &mut ArrayWriter) -> io::Result<()> {
+        to.array(&self.entries)?;
+        to.array(&self.fingerprints)?;
+        to.array(&self.profiles)?;
+        to.array(&self.features)?;
+        self.by_fingerprint.save(to)?;
+        to.json(&self.filled)
+    }
+
+    pub(super) fn load(from: &mut ArrayReader) -> io::Result<Self> {
+        Ok(Self {
+            entries: from.array()?,
+            fingerprints: from.array()?,
+            profiles: from.array()?,
+            features: from.array()?,
+            by_fingerprint: Table::load(from)?,
+            filled: from.json()?,
+        })
     }
 }

@@ -2,28 +2,38 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Arc;
+use std::io;
+use std::ops::Index;
+
+use indexmap::IndexSet;
 
 use super::catalogue::{Catalogue, LabelId};
+use crate::index::arrays::{ArrayReader, ArrayWriter};
 use crate::text::{Schema, Signature};
 
+/// A signature's number. It depends on the order of writes.
+pub(super) type SignatureId = u32;
+
 /// A label, a signature, and whether its examples are corrections that lack a type.
-type Key = (LabelId, Arc<Signature>, bool);
+type Key = (LabelId, SignatureId, bool);
 
 #[derive(Clone, Default)]
-pub(super) struct Signatures(BTreeMap<Key, usize>);
+pub(super) struct Signatures {
+    seen: IndexSet<Signature, foldhash::fast::RandomState>,
+    counts: BTreeMap<Key, usize>,
+}
 
 impl Signatures {
-    /// Gives the copy of the signature that all examples like this one share.
-    pub fn add(&mut self, key: Key) -> Arc<Signature> {
-        let entry = self.0.entry(key);
-        let shared = Arc::clone(&entry.key().1);
-        *entry.or_default() += 1;
-        shared
+    pub fn number(&mut self, signature: Signature) -> SignatureId {
+        self.seen.insert_full(signature).0 as SignatureId
+    }
+
+    pub fn add(&mut self, key: Key) {
+        *self.counts.entry(key).or_default() += 1;
     }
 
     pub fn subtract(&mut self, key: Key) {
-        if let Entry::Occupied(mut count) = self.0.entry(key) {
+        if let Entry::Occupied(mut count) = self.counts.entry(key) {
             *count.get_mut() -= 1;
             if *count.get() == 0 {
                 count.remove();
@@ -35,15 +45,34 @@ impl Signatures {
     /// types that it has everywhere else.
     pub fn schema(&self, catalogue: &Catalogue) -> Schema {
         let schema = |untyped: bool| {
-            let keys = self.0.keys().filter(|key| key.2 == untyped);
-            Schema::new(keys.map(|(label, seen, _)| (&**catalogue.name(*label), (**seen).clone())))
+            let keys = self.counts.keys().filter(|key| key.2 == untyped);
+            Schema::new(
+                keys.map(|&(label, seen, _)| (&**catalogue.name(label), self[seen].clone())),
+            )
         };
         let (mut typed, untyped) = (schema(false), schema(true));
         typed.head_first &= untyped.head_first;
         typed.untyped_corrections = self
-            .0
+            .counts
             .keys()
             .any(|&(label, _, untyped)| untyped && Some(label) != catalogue.negative());
         typed
+    }
+
+    pub fn save(&self, to: &mut ArrayWriter) -> io::Result<()> {
+        to.json(&(Vec::from_iter(&self.seen), Vec::from_iter(&self.counts)))
+    }
+
+    pub fn load(from: &mut ArrayReader) -> io::Result<Self> {
+        let (seen, counts): (Vec<_>, Vec<_>) = from.json()?;
+        Ok(Self { seen: seen.into_iter().collect(), counts: counts.into_iter().collect() })
+    }
+}
+
+impl Index<SignatureId> for Signatures {
+    type Output = Signature;
+
+    fn index(&self, signature: SignatureId) -> &Signature {
+        &self.seen[signature as usize]
     }
 }

@@ -48,10 +48,10 @@ pub(super) fn prediction(verdicts: &[Verdict], memory: &Memory) -> Prediction {
 /// One neighbour for each label of each node that voted, or only the correction that decided.
 fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighbour> {
     if !verdict.corrections.is_empty() {
-        let neighbour = |Correction { id, label, node }: &Correction| {
-            let group = memory.nodes[*node].groups.iter().find(|group| group.label == *label);
+        let neighbour = |Correction { example, label, node }: &Correction| {
+            let group = memory.node(*node).groups.into_iter().find(|group| group.label == *label);
             Neighbour {
-                id: Arc::clone(id),
+                id: memory.id(*example).into(),
                 label: memory.catalogue.position(*label),
                 similarity: 1.0,
                 examples: group.expect("a correction is in its node").examples(),
@@ -64,8 +64,8 @@ fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighb
     let mut neighbours = Vec::with_capacity(verdict.matches.len());
     for found in &verdict.matches {
         let start = neighbours.len();
-        neighbours.extend(memory.nodes[found.node].groups.iter().map(|group| Neighbour {
-            id: Arc::clone(&group.id),
+        neighbours.extend(memory.node(found.node).groups.iter().map(|group| Neighbour {
+            id: memory.id(group.first).into(),
             label: memory.catalogue.position(group.label),
             similarity: found.similarity,
             examples: group.examples(),

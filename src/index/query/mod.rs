@@ -1,6 +1,7 @@
 //! From a sentence to its neighbours, from those to scores, and from a bag's scores to an answer.
 
 mod bag;
+mod candidates;
 mod fitted;
 mod logarithm;
 mod paper_vote;

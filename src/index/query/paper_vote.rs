@@ -14,11 +14,11 @@ const REVERSED: f32 = 0.3;
 
 /// Scores by position among the published labels.
 pub(super) fn scores(query: &Description, matches: &[Match], memory: &Memory) -> Vec<(usize, f32)> {
-    let Memory { nodes, catalogue, .. } = memory;
+    let catalogue = &memory.catalogue;
     // By position, so that sums of floats do not depend on the order of writes.
     let mut votes = BTreeMap::<usize, (f32, f32)>::new();
     for found in matches {
-        let node = &nodes[found.node];
+        let node = memory.node(found.node);
         let examples: usize = node.groups.iter().map(|group| group.examples()).sum();
         for group in &node.groups {
             let position = catalogue.position(group.label);

@@ -30,7 +30,7 @@ const SAME_FEATURES: f32 = 0.9;
 /// Scores by position among the published labels, in that order.
 pub(super) fn scores(query: &Description, cases: &[Case], memory: &Memory) -> Vec<(usize, f32)> {
     let negative = memory.catalogue.labels().negative();
-    let same = memory.nodes.find(query.fingerprint).map(|node| &memory.nodes[node]);
+    let same = memory.nodes.find(query.fingerprint).map(|node| memory.node(node));
     let mut scores = Vec::with_capacity(cases.len() + 1);
     let (mut no_relation, mut best_relation) = (0.0_f32, 0.0_f32);
     for case in cases {
@@ -58,7 +58,7 @@ pub(super) fn scores(query: &Description, cases: &[Case], memory: &Memory) -> Ve
         scores.insert(at, (negative, no_relation * (1.0 - rival * rival * rival)));
     }
     if let Some(node) = same {
-        recall(node, &mut scores, memory);
+        recall(&node, &mut scores, memory);
     }
     scores
 }

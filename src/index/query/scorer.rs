@@ -2,23 +2,24 @@
 
 use parking_lot::Mutex;
 
+use super::candidates::{Accumulator, candidates};
 use super::similarity::{Match, Probe, ProbeTable};
 use super::verdict::Verdict;
 use super::weights::Weights;
 use super::{bag, paper_vote, probability, signals};
 use crate::error::Result;
 use crate::index::features::{self, Description};
-use crate::index::lsh::{Collisions, MinHasher, NodeId};
-use crate::index::memory::{Correction, Memory, Node};
-use crate::index::settings::{FeatureSet, Settings};
+use crate::index::lsh::{Collisions, NodeId};
+use crate::index::memory::{Bands, Correction, Memory};
+use crate::index::settings::Settings;
 use crate::index::spread::spread;
 use crate::runtime::Cancel;
 use crate::text::{Instance, Prediction, check_bag};
 
-/// Up to this many nodes, comparing with all of them costs no more than LSH.
+/// Up to this many nodes, comparing with all of them costs no more than choosing some.
 const SMALL_INDEX: usize = 512;
 
-/// How many candidates are compared exactly, beyond twice the neighbours wanted.
+/// How many of the candidates from LSH are compared exactly, beyond twice the neighbours wanted.
 const SPARE_CANDIDATES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,13 +36,16 @@ pub(in crate::index) struct Workspaces(Mutex<Vec<Workspace>>);
 #[derive(Default)]
 struct Workspace {
     table: ProbeTable,
+    accumulator: Accumulator,
     collisions: Collisions,
 }
+
+/// Scores by position among the published labels, and the neighbours.
+type Answer = (Vec<(usize, f32)>, Vec<Match>);
 
 pub(in crate::index) struct Scorer<'a> {
     pub memory: &'a Memory,
     pub settings: &'a Settings,
-    pub hasher: &'a MinHasher,
     pub search: Search,
     pub workspaces: &'a Workspaces,
 }
@@ -81,49 +85,63 @@ impl Scorer<'_> {
         Verdict { scores, matches, corrections, fingerprint, truncated }
     }
 
-    fn ask_neighbours(&self, query: &Description) -> (Vec<(usize, f32)>, Vec<Match>) {
-        let memory = self.memory;
-        let weights = Weights::new(query, &memory.statistics, self.settings.features);
+    fn ask_neighbours(&self, query: &Description) -> Answer {
         let mut workspace = self.workspaces.0.lock().pop().unwrap_or_default();
-        let probe = Probe::new(query, &weights.values, &mut workspace.table);
-        let matches = self.nearest(query, &weights, &probe, &mut workspace.collisions);
-        let scores = match self.settings.features {
-            FeatureSet::Rich => {
-                let cases = signals::cases(query, &matches, &probe, &weights, memory);
-                probability::scores(query, &cases, memory)
-            }
-            FeatureSet::Paper => paper_vote::scores(query, &matches, memory),
+        let answer = match &self.memory.bands {
+            None => self.weigh(query, &mut workspace),
+            Some(bands) => self.vote(query, bands, &mut workspace),
         };
-        drop(probe);
         self.workspaces.0.lock().push(workspace);
-        (scores, matches)
+        answer
+    }
+
+    /// The default method.
+    fn weigh(&self, query: &Description, workspace: &mut Workspace) -> Answer {
+        let (Self { memory, settings, .. }, Workspace { table, accumulator, .. }) =
+            (self, workspace);
+        let occurrences = memory.inverted.occurrences(&query.features);
+        let weights = Weights::new(query, &occurrences, &memory.inverted);
+        let probe = Probe::new(query, &weights.values, table);
+        let matches = self.nearest(query, &probe, || {
+            candidates(query, &weights, &occurrences, memory, settings, accumulator)
+        });
+        let cases = signals::cases(query, &matches, &probe, &weights, memory);
+        (probability::scores(query, &cases, memory), matches)
+    }
+
+    /// The paper's method.
+    fn vote(&self, query: &Description, bands: &Bands, workspace: &mut Workspace) -> Answer {
+        let Workspace { table, collisions, .. } = workspace;
+        let probe = Probe::new(query, &vec![1; query.features.len()], table);
+        let matches = self.nearest(query, &probe, || {
+            let limit = self.memory.nodes.fingerprints().len();
+            bands.forest.collide(&query.features, &bands.hasher, limit, collisions);
+            collisions.take_best(2 * self.settings.neighbours + SPARE_CANDIDATES)
+        });
+        (paper_vote::scores(query, &matches, self.memory), matches)
     }
 
     /// The most similar nodes, best first. One with the query's own features is always among them.
     fn nearest(
         &self,
         query: &Description,
-        weights: &Weights,
         probe: &Probe,
-        collisions: &mut Collisions,
+        candidates: impl FnOnce() -> Vec<NodeId>,
     ) -> Vec<Match> {
-        let Memory { nodes, forest, .. } = self.memory;
-        let wanted = self.settings.neighbours;
+        let (nodes, wanted) = (&self.memory.nodes, self.settings.neighbours);
         let same = nodes.find(query.fingerprint);
-        let compare = |(id, node): (NodeId, &Node)| {
-            let similarity = probe.similarity(&node.features, node.mass)?;
-            (Some(id) != same).then_some(Match { node: id, similarity })
+        let compare = |node: NodeId| {
+            let similarity = probe.similarity(nodes.features(node), nodes.mass(node))?;
+            (Some(node) != same).then_some(Match { node, similarity })
         };
         let mut matches = Vec::new();
         if self.search == Search::Exhaustive || nodes.len() <= SMALL_INDEX {
-            matches.extend(nodes.iter().filter_map(compare));
+            matches.extend(nodes.ids().filter_map(compare));
         } else {
-            let limit = nodes.fingerprints().len();
-            forest.collide(&query.features, &weights.values, self.hasher, limit, collisions);
-            let candidates = collisions.take_best(2 * wanted + SPARE_CANDIDATES);
+            let candidates = candidates();
             nodes.prefetch(&candidates);
             matches.reserve(candidates.len());
-            matches.extend(candidates.into_iter().map(|id| (id, &nodes[id])).filter_map(compare));
+            matches.extend(candidates.into_iter().filter_map(compare));
         }
 
         let fingerprint = |found: &Match| nodes.fingerprints()[found.node as usize];

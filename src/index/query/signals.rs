@@ -40,7 +40,7 @@ pub(super) struct Case {
 }
 
 struct Neighbour<'a> {
-    node: &'a Node,
+    node: Node<'a>,
     similarity: f32,
     overlap: Overlap,
     /// The naive Bayes estimate for the likeliest of its labels, as a logarithm and relative to the
@@ -83,17 +83,11 @@ pub(super) fn cases(
     weights: &Weights,
     memory: &Memory,
 ) -> Vec<Case> {
-    let Memory { nodes, catalogue, .. } = memory;
-    let groups = matches.iter().flat_map(|found| &nodes[found.node].groups);
-    let mut labels: Vec<_> = groups.map(|group| group.label).collect();
-    labels.sort_unstable_by_key(|&label| catalogue.position(label));
-    labels.dedup();
-
     let evidence = weights.evidence();
     let neighbour = |&Match { node, similarity }: &Match| {
-        let node = &nodes[node];
+        let node = memory.node(node);
         let supports = node.groups.iter().map(|group| evidence.log_support(group.label));
-        let (log_support, overlap) = (supports.fold(0.0, f32::max), probe.overlap(&node.features));
+        let (log_support, overlap) = (supports.fold(0.0, f32::max), probe.overlap(node.features));
         Neighbour { node, similarity, overlap, log_support, support: 0.0 }
     };
     let mut neighbours: Vec<_> = matches.iter().map(neighbour).collect();
@@ -101,6 +95,11 @@ pub(super) fn cases(
     for neighbour in &mut neighbours {
         neighbour.support = libm::expf(neighbour.log_support - strongest);
     }
+
+    let groups = neighbours.iter().flat_map(|neighbour| &neighbour.node.groups);
+    let mut labels: Vec<_> = groups.map(|group| group.label).collect();
+    labels.sort_unstable_by_key(|&label| memory.catalogue.position(label));
+    labels.dedup();
     labels.into_iter().map(|label| case(label, query, &neighbours, &evidence, memory)).collect()
 }
 
@@ -140,8 +139,8 @@ fn case(
 
     let log_ratio = |one: f32, other: f32, floor: f32| rough_ln((one + floor) / (other + floor));
     let (cues, outer_cues) = evidence.cues(label, labels / cast);
-    let (nodes, own) = (memory.nodes.len() as f32, memory.statistics.by_label()[label as usize]);
-    let negatives = negative.map_or(0, |label| memory.statistics.by_label()[label as usize]);
+    let (nodes, own) = (memory.nodes.len() as f32, memory.inverted.by_label()[label as usize]);
+    let negatives = negative.map_or(0, |label| memory.inverted.by_label()[label as usize]);
     let shrink = (MOST_NODES / nodes).min(1.0);
     let signals = [
         // The vote.

@@ -4,8 +4,7 @@
 
 use super::logarithm::rough_ln;
 use crate::index::features::{Description, Feature, PARTS, Part};
-use crate::index::memory::{LabelId, Statistics, Tally};
-use crate::index::settings::FeatureSet;
+use crate::index::memory::{InvertedIndex, LabelId, Occurrences, Tally};
 
 /// Weights are integers in this unit, so that their sums are exact in any order.
 const UNIT: f32 = 1024.0;
@@ -20,28 +19,27 @@ const LEAST_SHIFT: f32 = 0.01;
 pub(super) struct Weights<'a> {
     /// For each of the query's features.
     pub values: Vec<u32>,
+    /// Likewise: the sum of its tallies.
+    pub seen: Vec<u32>,
     query: &'a Description,
-    statistics: &'a Statistics,
-    /// Likewise, but empty for the paper's features, which learn nothing.
+    statistics: &'a InvertedIndex,
     tallies: Vec<&'a [Tally]>,
 }
 
 impl<'a> Weights<'a> {
-    pub fn new(query: &'a Description, statistics: &'a Statistics, set: FeatureSet) -> Self {
-        let features = query.features.iter();
-        let (values, tallies) = match set {
-            FeatureSet::Rich => {
-                let unseen = unseen_shift(statistics);
-                let tallies: Vec<_> =
-                    features.clone().map(|&feature| statistics.tallies(feature)).collect();
-                let weigh = |(&feature, tallies): (_, &&[Tally])| {
-                    weight(feature, tallies, statistics, unseen)
-                };
-                (features.zip(&tallies).map(weigh).collect(), tallies)
-            }
-            FeatureSet::Paper => (vec![1; features.len()], Vec::new()),
+    pub fn new(
+        query: &'a Description,
+        occurrences: &'a Occurrences,
+        statistics: &'a InvertedIndex,
+    ) -> Self {
+        let unseen = unseen_shift(statistics);
+        let tallies: Vec<_> = (0..query.features.len()).map(|at| occurrences.tallies(at)).collect();
+        let weigh = |(&feature, tallies): (_, &&[Tally])| {
+            let seen = tallies.iter().map(|tally| tally.count).sum::<u32>();
+            (weight(feature, tallies, seen.into(), statistics, unseen), seen)
         };
-        Self { values, query, statistics, tallies }
+        let (values, seen) = query.features.iter().zip(&tallies).map(weigh).unzip();
+        Self { values, seen, query, statistics, tallies }
     }
 
     /// What the query's features say about each label.
@@ -58,7 +56,7 @@ impl<'a> Weights<'a> {
         };
         for (feature, &tallies) in self.query.features.iter().zip(&self.tallies) {
             let (part, salience, mut seen) = (feature.part(), feature.salience() as f32, 0);
-            for &(label, count) in tallies {
+            for &Tally { label, count } in tallies {
                 let ratio = 1.0 + count as f32 * scales[label as usize];
                 evidence.for_label[label as usize][part as usize] += salience * rough_ln(ratio);
                 seen += count;
@@ -121,7 +119,8 @@ impl Evidence<'_> {
         for &(part, seen, tallies) in &self.cues {
             let cues = if part == Part::Cue { &mut inner } else { &mut outer };
             let own =
-                tallies.iter().find(|tally| tally.0 == label).map_or(0, |tally| tally.1) as f32;
+                tallies.iter().find(|tally| tally.label == label).map_or(0, |tally| tally.count)
+                    as f32;
             let examples = (seen as f32 - own * (labels_each - 1.0)).max(own);
             cues.count += 1;
             cues.best_precision = cues.best_precision.max(own / (examples + 1.0));
@@ -137,7 +136,7 @@ impl Evidence<'_> {
 }
 
 /// Unknown wording must lower a similarity, so it gets half the shift of a feature seen once.
-fn unseen_shift(statistics: &Statistics) -> f32 {
+fn unseen_shift(statistics: &InvertedIndex) -> f32 {
     let pairs = u64::from(statistics.total()).pow(2).max(1);
     let agreeing: u64 = statistics.by_label().iter().map(|&count| u64::from(count).pow(2)).sum();
     0.5 * (pairs - agreeing) as f32 / pairs as f32 / (1.0 + SHIFT_SMOOTHING)
@@ -145,10 +144,15 @@ fn unseen_shift(statistics: &Statistics) -> f32 {
 
 /// A feature's salience, times how far it shifts the label distribution (in total variation), times
 /// its rarity. At least 1, and below 2¹⁸.
-fn weight(feature: Feature, tallies: &[Tally], statistics: &Statistics, unseen: f32) -> u32 {
+fn weight(
+    feature: Feature,
+    tallies: &[Tally],
+    seen: u64,
+    statistics: &InvertedIndex,
+    unseen: f32,
+) -> u32 {
     let (total, by_label) = (u64::from(statistics.total()), statistics.by_label());
-    let seen: u64 = tallies.iter().map(|tally| u64::from(tally.1)).sum();
-    let excess = |&(label, count): &Tally| {
+    let excess = |&Tally { label, count }: &Tally| {
         (u64::from(count) * total).saturating_sub(seen * u64::from(by_label[label as usize]))
     };
     let excess = tallies.iter().map(excess).sum::<u64>() as f32;

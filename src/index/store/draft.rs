@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use super::cache;
 use super::connection::companion;
 use super::lock::WriterLock;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,6 +35,8 @@ pub(super) fn publish(
 fn rename(draft: &Path, path: &Path) -> io::Result<()> {
     // The journal of an earlier file of that name would be played back into the new one.
     remove(path, &["-journal", "-wal"])?;
+    // Its cache holds examples that are no more.
+    cache::remove(path).map_err(io::Error::other)?;
     fs::rename(draft, path)?;
     File::open(path.parent().expect("a true path is absolute"))?.sync_all()
 }

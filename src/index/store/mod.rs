@@ -1,13 +1,17 @@
-//! The index file: an SQLite database of examples, read whole when it is opened.
+//! The index file: an SQLite database of examples, checked whole when it is opened.
 //!
 //! It uses a rollback journal, not a write-ahead log. Queries never touch the file, so a log would
 //! gain little, and without one an idle handle holds no SQLite lock and no shared memory: the index
 //! is one plain file that opens on read-only media, and a forked child inherits nothing stale.
 
+mod bounds;
+mod cache;
+mod catch_up;
 mod connection;
 mod descriptors;
 mod draft;
 mod erasure;
+mod loading;
 mod lock;
 mod range_locks;
 mod rows;
@@ -17,26 +21,24 @@ mod texts;
 mod thresholds;
 mod vfs;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use rusqlite::{Connection, TransactionBehavior};
 
+use self::catch_up::{Position, read_changes};
 use self::connection::{connect, connect_writer};
 use self::descriptors::{FileId, InUse};
+use self::loading::Loaded;
 pub(super) use self::lock::WriterLock;
 pub use self::schema::FORMAT_VERSION;
-use self::schema::State;
 pub(super) use self::snapshot::snapshot;
 pub(super) use self::texts::Texts;
 use super::change::Change;
 use super::memory::Memory;
 use super::settings::{Access, Settings};
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Error, ErrorKind, Result};
 use crate::metrics::Thresholds;
-use crate::text::MAX_LABELS;
 
 pub(super) struct Store {
     /// As the caller named it, for messages.
@@ -45,8 +47,10 @@ pub(super) struct Store {
     /// A reader connects afresh for each refresh, so that it follows the path, not a replaced file.
     writer: Option<Connection>,
     settings: Settings,
-    /// The file's digest when it last held what memory holds.
-    digest: i64,
+    /// Where the file was when it last held what memory holds.
+    position: Position,
+    /// How many changes the cache lacks, if there is one.
+    uncached: Option<usize>,
     /// As of the last [`catch_up`](Self::catch_up).
     pub thresholds: Option<Arc<Thresholds>>,
     _in_use: InUse,
@@ -58,7 +62,7 @@ impl Store {
         name: &Path,
         access: Access,
         create: Option<&Settings>,
-    ) -> Result<(Self, Option<WriterLock>)> {
+    ) -> Result<(Self, Memory, Option<WriterLock>)> {
         let open = || {
             let path = connection::resolve(name, create.is_some())?;
             let writes = access == Access::ReadWrite;
@@ -76,9 +80,22 @@ impl Store {
             if let Some(settings) = create {
                 schema::create_if_empty(&mut connection, &path, settings)?;
             }
-            let State { settings, empty_digest: digest, .. } = schema::state(&connection)?;
-            let (name, writer) = (name.to_owned(), writes.then_some(connection));
-            Ok((Self { name, path, writer, settings, digest, thresholds: None, _in_use }, lock))
+            let state = schema::state(&connection)?;
+            let Loaded { memory, position, thresholds, uncached } =
+                loading::load(&connection, &path, &state)?;
+            let mut store = Self {
+                name: name.to_owned(),
+                path,
+                writer: writes.then_some(connection),
+                settings: state.settings,
+                position,
+                uncached,
+                thresholds: thresholds.map(Arc::new),
+                _in_use,
+            };
+            store.erase_leftovers();
+            store.update_cache(&memory);
+            Ok((store, memory, lock))
         };
         open().map_err(|error: Error| error.within(name.display()))
     }
@@ -87,8 +104,30 @@ impl Store {
         &self.settings
     }
 
+    /// The number of the last write that memory has seen.
+    pub fn revision(&self) -> i64 {
+        self.position.revision
+    }
+
     pub fn texts(&self) -> Texts {
         Texts::File { name: self.name.clone(), path: self.path.clone() }
+    }
+
+    /// Writes the cache if it is missing or far behind, and that is possible.
+    pub fn update_cache(&mut self, memory: &Memory) {
+        if cache::is_due(memory, self.uncached)
+            && cache::write(&self.path, &self.settings, memory, self.position)
+        {
+            self.uncached = Some(0);
+        }
+    }
+
+    /// What gives a copy of the file a cache, later and without this store.
+    pub fn cache_for_copy(&self, memory: Arc<Memory>) -> impl FnOnce(&Path) + use<> {
+        let (settings, position) = (self.settings.clone(), self.position);
+        move |copy| {
+            _ = cache::is_due(&memory, None) && cache::write(copy, &settings, &memory, position)
+        }
     }
 
     /// Makes the changes durable, all or none. `revision` is that of the last.
@@ -97,16 +136,26 @@ impl Store {
         if changes.is_empty() {
             return Ok(());
         }
-        let digest = digest_after(self.digest, changes);
+        let (position, erases) =
+            (self.position.after(changes, revision), changes.iter().any(Change::erases));
         let mut commit = || {
             connection::use_rollback_journal(connection)?;
             if !changes.iter().all(|change| matches!(change, Change::Put { old: None, .. })) {
                 erasure::erase_leftovers(connection)?;
             }
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // Only an exclusive lock waits for a handle that is writing the cache.
+            let lock = if erases {
+                TransactionBehavior::Exclusive
+            } else {
+                TransactionBehavior::Immediate
+            };
+            let transaction = connection.transaction_with_behavior(lock)?;
             let is_clean = erasure::is_marked_clean(&transaction)?;
-            schema::advance(&transaction, self.digest, digest, revision)?;
+            schema::advance(&transaction, self.position.digest, position.digest, revision)?;
+            if erases {
+                self.uncached = None;
+                cache::remove(&self.path)?;
+            }
             rows::write(&transaction, changes)?;
             if is_clean {
                 erasure::mark_clean(&transaction)?;
@@ -114,7 +163,7 @@ impl Store {
             Ok(transaction.commit()?)
         };
         commit().map_err(|error: Error| error.within(self.name.display()))?;
-        self.digest = digest;
+        (self.position, self.uncached) = (position, cache::lacking_after(self.uncached, changes));
         Ok(())
     }
 
@@ -125,93 +174,40 @@ impl Store {
             .map_err(|error| error.within(self.name.display()))
     }
 
-    /// The changes that bring `memory`, as of `revision`, up to the file; and the file's revision.
-    pub fn catch_up(
-        &mut self,
-        memory: &Memory,
-        revision: i64,
-    ) -> Result<(Vec<Change<'static>>, i64)> {
-        let read = || match &self.writer {
-            Some(connection) => {
-                connection::use_rollback_journal(connection)?;
-                let found = self.read_changes(connection, memory, revision)?;
-                // Only now, so that a damaged file is left as it is. A deletion will try again.
-                if let Err(error) = erasure::erase_leftovers(connection) {
-                    log::warn!("{}: cannot erase deleted text yet: {error}", self.name.display());
-                }
-                Ok(found)
-            }
-            None => self.read_changes(&connect(&self.path)?, memory, revision),
+    /// The changes that bring `memory` up to the file.
+    pub fn catch_up(&mut self, memory: &Memory) -> Result<Vec<Change<'static>>> {
+        let read = |connection: &Connection| {
+            connection::use_rollback_journal(connection)?;
+            let snapshot = connection.unchecked_transaction()?;
+            let state = schema::state(&snapshot)?;
+            let found = read_changes(&snapshot, &state, memory, self.position, 0)?;
+            Ok((found, thresholds::read(&snapshot, self.settings.features)?))
         };
-        let (changes, state, thresholds) =
-            read().map_err(|error| error.within(self.name.display()))?;
-        (self.digest, self.thresholds) = (state.digest, thresholds.map(Arc::new));
-        Ok((changes, state.revision))
+        let found = match &self.writer {
+            Some(connection) => read(connection),
+            None => connect(&self.path).and_then(|connection| read(&connection)),
+        };
+        let ((changes, position), thresholds) =
+            found.map_err(|error: Error| error.within(self.name.display()))?;
+        (self.position, self.thresholds) = (position, thresholds.map(Arc::new));
+        self.uncached = cache::lacking_after(self.uncached, &changes);
+        self.erase_leftovers();
+        Ok(changes)
     }
 
-    fn read_changes(
-        &self,
-        connection: &Connection,
-        memory: &Memory,
-        revision: i64,
-    ) -> Result<(Vec<Change<'static>>, State, Option<Thresholds>)> {
-        let snapshot = connection.unchecked_transaction()?;
-        let state = schema::state(&snapshot)?;
-        let mut written = Vec::new();
-        rows::read_after(&snapshot, revision, |record, instance| {
-            written.push((record, instance));
-            Ok(true)
-        })?;
-        let ids: HashSet<_> = written.iter().map(|(record, _)| &record.id).collect();
-        let labels: HashSet<_> = written.iter().map(|(record, _)| &record.label).collect();
-        ensure!(
-            ids.len() == written.len()
-                && labels.len() <= MAX_LABELS
-                && written.last().is_none_or(|(record, _)| record.revision <= state.revision),
-            Damaged,
-            "the index is damaged: its rows contradict each other"
-        );
-        let mut changes: Vec<_> = (written.into_iter())
-            .map(|(new, instance)| Change::Put {
-                old: memory.record(&new.id),
-                new,
-                instance: Cow::Owned(instance),
-            })
-            .collect();
-        // A deletion leaves no row behind. It shows in the digest, and only then is it looked for.
-        if digest_after(self.digest, &changes) != state.digest {
-            let deletions = deletions(&changes, &rows::revisions(&snapshot)?, memory);
-            changes.extend(deletions);
+    /// Call it only after reading the file, so that a damaged one is left as it is. If it fails, a
+    /// deletion will try again.
+    fn erase_leftovers(&self) {
+        if let Some(Err(error)) = self.writer.as_ref().map(erasure::erase_leftovers) {
+            log::warn!("{}: cannot erase deleted text yet: {error}", self.name.display());
         }
-        ensure!(
-            digest_after(self.digest, &changes) == state.digest,
-            Damaged,
-            "the index has lost examples, or another index has replaced it"
-        );
-        Ok((changes, state, thresholds::read(&snapshot, self.settings.features)?))
     }
-}
-
-/// What memory holds that is neither among the `stored` revisions nor replaced by one of `puts`.
-fn deletions(puts: &[Change], stored: &HashSet<i64>, memory: &Memory) -> Vec<Change<'static>> {
-    let replaced: HashSet<i64> = (puts.iter())
-        .filter_map(|put| match put {
-            Change::Put { old: Some(old), .. } => Some(old.revision),
-            _ => None,
-        })
-        .collect();
-    (memory.revisions())
-        .filter(|(_, revision)| !stored.contains(revision) && !replaced.contains(revision))
-        .filter_map(|(id, _)| Some(Change::Delete { old: memory.record(id)? }))
-        .collect()
-}
-
-fn digest_after(digest: i64, changes: &[Change]) -> i64 {
-    changes.iter().map(Change::checksum_difference).fold(digest, i64::wrapping_add)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::borrow::Cow;
+
     use super::*;
     use crate::index::Example;
     use crate::{ErrorKind, Instance};
@@ -220,7 +216,7 @@ mod tests {
     fn a_full_database_refuses_a_batch_and_takes_it_once_there_is_room() {
         let folder = tempfile::tempdir().unwrap();
         let (path, settings) = (folder.path().join("full.index"), Settings::default());
-        let (mut store, _lock) = Store::open(&path, Access::ReadWrite, Some(&settings)).unwrap();
+        let (mut store, _, _lock) = Store::open(&path, Access::ReadWrite, Some(&settings)).unwrap();
         let instance = Instance::new("long ".repeat(20_000), 0..4, 5..9).unwrap();
         let new = Example::new(instance.clone(), "NA").record(1).unwrap();
         let changes = [Change::Put { old: None, new, instance: Cow::Owned(instance) }];

@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 
+use super::bounds::with_value_limit;
 use super::schema::{MAX_NUMBER_BYTES, select};
 use crate::error::{Result, ensure, error};
 use crate::index::change::Change;
-use crate::index::example::{Record, content_hash};
+use crate::index::example::{Record, checksum, content_hash, hash_of_parts};
 use crate::index::features;
 use crate::index::limits::{MAX_EXAMPLES, MAX_NAME_BYTES};
 use crate::text::{Entity, Instance, MAX_TEXT_BYTES, Span};
@@ -82,7 +83,7 @@ pub(super) fn read_after(
     revision: i64,
     mut visit: impl FnMut(Record, Instance) -> Result<bool>,
 ) -> Result<()> {
-    scan(connection, &COLUMNS, revision, |row| {
+    scan(connection, &select(&COLUMNS, "examples"), revision, |row| {
         let (record, instance) = read(row)?;
         visit(record, instance)
     })
@@ -97,21 +98,54 @@ pub(super) fn read_one(
     connection.prepare_cached(&QUERY)?.query_and_then([revision], read)?.next().transpose()
 }
 
-pub(super) fn revisions(connection: &Connection) -> Result<HashSet<i64>> {
-    let mut revisions = HashSet::default();
-    scan(connection, &COLUMNS[..1], 0, |row| Ok(revisions.insert(row.get(0)?)))?;
+/// In order.
+pub(super) fn revisions(connection: &Connection) -> Result<Vec<i64>> {
+    let mut revisions = Vec::new();
+    scan(connection, "SELECT revision FROM examples", 0, |row| {
+        revisions.push(row.get(0)?);
+        Ok(true)
+    })?;
     Ok(revisions)
+}
+
+/// The sum of the checksums of the rows after `revision`, each checked against its row. It is several
+/// times quicker than reading them: it copies nothing, and has SQLite bound all values at once.
+pub(super) fn checksum_after(connection: &Connection, revision: i64) -> Result<i64> {
+    let mut sum = 0_i64;
+    let add = |row: &Row| {
+        let checksum = verified_checksum(row);
+        sum = sum.wrapping_add(checksum.ok_or_else(|| error!(Damaged, "a row is damaged"))?);
+        Ok(true)
+    };
+    let scan = || scan(connection, "SELECT * FROM examples", revision, add);
+    with_value_limit(connection, MAX_TEXT_BYTES as i32, scan).map(|()| sum)
+}
+
+fn verified_checksum(row: &Row) -> Option<i64> {
+    let number = |column: usize| row.get_ref(column).ok()?.as_i64().ok();
+    let text = |column: usize| match row.get_ref(column).ok()? {
+        ValueRef::Text(bytes) => Some(bytes),
+        ValueRef::Null => Some(&[][..]),
+        _ => None,
+    };
+    let entity = |column: usize| {
+        let offset = |column| Some(u32::try_from(number(column)?).ok()? as usize);
+        Some((Span { start: offset(column)?, end: offset(column + 1)? }, text(column + 2)?))
+    };
+    let content = hash_of_parts(text(5)?, [entity(6)?, entity(9)?]);
+    let expected = checksum(text(1)?, text(2)?, number(3)? != 0, content, number(0)?);
+    number(4).filter(|&stored| stored == expected)
 }
 
 /// Pages that lead to one page many times make a small file endless, so revisions must rise.
 fn scan(
     connection: &Connection,
-    columns: &[(&str, usize)],
+    select: &str,
     after: i64,
     mut visit: impl FnMut(&Row) -> Result<bool>,
 ) -> Result<()> {
     let mut query =
-        connection.prepare(&select(columns, "examples WHERE revision > ? ORDER BY revision"))?;
+        connection.prepare(&format!("{select} WHERE revision > ? ORDER BY revision"))?;
     let (mut rows, mut last, mut count) = (query.query([after])?, after, 0);
     while let Some(row) = rows.next()? {
         let revision = row.get(0)?;

@@ -2,21 +2,22 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::descriptors::FileId;
 use super::lock::WriterLock;
 use super::{connection, draft, schema};
 use crate::error::{Error, ErrorKind, Result, ensure};
 
-/// Copies the index at `source`, as of its last commit, and then moves the copy to `to`.
-pub(in crate::index) fn snapshot(source: &Path, to: &Path) -> Result<()> {
+/// Copies the index at `source`, as of its last commit, and then moves the copy to `to`. Gives
+/// the true path of the copy.
+pub(in crate::index) fn snapshot(source: &Path, to: &Path) -> Result<PathBuf> {
     copy(source, to).map_err(|error| {
         error.within(format_args!("copying {} to {}", source.display(), to.display()))
     })
 }
 
-fn copy(source: &Path, to: &Path) -> Result<()> {
+fn copy(source: &Path, to: &Path) -> Result<PathBuf> {
     let failure = |cause| Error::caused_by(ErrorKind::Io, cause);
     let to = connection::resolve(to, true)?;
     let is_source = FileId::at(&to).ok() == Some(FileId::at(source).map_err(failure)?);
@@ -29,5 +30,6 @@ fn copy(source: &Path, to: &Path) -> Result<()> {
         // Unlike a copy of the pages, this takes no deleted text along.
         connection.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_bytes()])?;
         Ok(())
-    })
+    })?;
+    Ok(to)
 }

@@ -89,9 +89,9 @@ record Shipment(String source, String digest, String uri, String member) impleme
     }
     Path folder = Outbox.temporaryFolder();
     try (Index index = Index.open(Path.of(source.getPath().toUri().getPath()))) {
-      Path snapshot = folder.resolve(source.getPath().getName());
-      index.snapshot(snapshot);
-      return Archives.pack(files, new org.apache.hadoop.fs.Path(snapshot.toUri()), zip);
+      index.snapshot(folder.resolve(source.getPath().getName()));
+      // The whole folder, because a large snapshot has a cache beside it.
+      return Archives.pack(files, new org.apache.hadoop.fs.Path(folder.toUri()), zip);
     } finally {
       FileUtil.fullyDelete(folder.toFile());
     }
