@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use index_support::{Outcome, add, recall, rows, score, score_exhaustively};
+use index_support::{Outcome, add, recall, rows, score, score_exhaustively, timed};
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -58,8 +58,11 @@ fn main() -> Outcome {
 /// The seconds that it takes to create a file, add the examples and close it, which writes its cache.
 fn build(path: &Path, size: usize, mut generator: Generator) -> Outcome<f64> {
     let examples = generator.examples(size)?;
+    // The corpora have several names for "no relation".
+    let mut settings = Settings::default();
+    settings.negative = Some("NA".into());
     let build = || {
-        let index = Index::open_or_create(path, &Settings::default())?;
+        let index = Index::open_or_create(path, &settings)?;
         examples.chunks(BATCH).try_for_each(|batch| add(&index, batch))
     };
     Ok(timed(build)?.1)
@@ -86,18 +89,6 @@ fn measure(path: &Path, data: &Path) -> Outcome {
         "{open:7.3} {memory:12} {query:9.0} {exhaustive:14.0} {first:8.0}% {twenty:3.0}% {same:10}%"
     );
     Ok(())
-}
-
-/// The outcome of `work`, and the seconds that this thread ran for. With a pool of one, it does it all.
-fn timed<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<(T, f64)> {
-    let now = || -> Outcome<f64> {
-        // The kernel brings the count up to date when the thread gives way.
-        std::thread::yield_now();
-        let statistics = std::fs::read_to_string("/proc/thread-self/schedstat")?;
-        Ok(statistics.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
-    };
-    let start = now()?;
-    Ok((work()?, now()? - start))
 }
 
 fn resident_bytes() -> Outcome<usize> {

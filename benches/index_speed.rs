@@ -2,13 +2,11 @@
 //!
 //!     cargo bench --bench index_speed -- DIR
 //!
-//! `peers/minhash.py` runs this beside other libraries.
+//! `peers/minhash.py` runs this beside other libraries. Times are processor times.
 
 mod index_support;
 
-use std::time::Instant;
-
-use index_support::{Outcome, add, build, examples, rows, score};
+use index_support::{Outcome, add, build, examples, rows, score, timed};
 use relata::index::{Index, Settings};
 
 const RUNS: usize = 5;
@@ -39,9 +37,5 @@ fn main() -> Outcome {
 }
 
 fn best_rate(items: usize, work: impl Fn() -> Outcome) -> Outcome<f64> {
-    (0..RUNS).try_fold(0.0, |best, _| {
-        let start = Instant::now();
-        work()?;
-        Ok(f64::max(best, items as f64 / start.elapsed().as_secs_f64()))
-    })
+    (0..RUNS).try_fold(0.0, |best, _| Ok(f64::max(best, items as f64 / timed(&work)?.1)))
 }

@@ -79,3 +79,15 @@ pub fn recall(found: &[Prediction], truth: &[Prediction], nearest: usize) -> f64
     }
     100.0 * f64::from(hits) / f64::from(total)
 }
+
+/// The outcome of `work`, and the seconds that this thread ran for. With a pool of one, it does it all.
+pub fn timed<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<(T, f64)> {
+    let now = || -> Outcome<f64> {
+        // The kernel brings the count up to date when the thread gives way.
+        std::thread::yield_now();
+        let statistics = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+        Ok(statistics.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    };
+    let start = now()?;
+    Ok((work()?, now()? - start))
+}

@@ -4,13 +4,14 @@
 
 rensa only signs sets and looks them up, in memory: the character 4-grams between and including the
 two entities, made before the clock starts, with 400 hashes in 200 bands of 2 rows. relata starts
-from text and ends with a vote. Every figure is the best of five runs.
+from text and ends with a vote. Every figure is the best of five runs, in processor time.
 """
 
 import argparse
 import json
 import multiprocessing
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -35,10 +36,15 @@ def quadgram_sets(path: Path) -> list[list[str]]:
     return sets
 
 
+def processor_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = processor_time()
     work()
-    return time.perf_counter() - start
+    return processor_time() - start
 
 
 def time_rensa(train: list[list[str]], test: list[list[str]]) -> tuple[float, float]:
