@@ -5,6 +5,7 @@ mod annotate;
 mod compact;
 mod describe;
 mod document_lines;
+mod download;
 mod engine;
 mod eval;
 mod eval_facts;
@@ -60,6 +61,8 @@ enum Command {
     Annotate(annotate::Arguments),
     /// Make training data from raw text, and a knowledge base or an engine
     Label(label::Arguments),
+    /// Fetch a checkpoint from Hugging Face into the cache, and print its folder
+    Download(download::Arguments),
     /// Show the version and the devices, and describe an engine
     Info(info::Arguments),
 }
@@ -92,6 +95,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Extract(arguments) => extract::run(&arguments),
         Command::Annotate(arguments) => annotate::run(&arguments),
         Command::Label(arguments) => label::run(&arguments),
+        Command::Download(arguments) => download::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     }
 }
