@@ -3,7 +3,7 @@
 .PHONY: all demo demo-training english header test test-rust test-c test-encoders test-scorer lint format accuracy \
     bench bench-training bench-joint bench-described bench-index
 
-RELEASE := $(CURDIR)/target/release
+RELEASE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
 NLI := cross-encoder/nli-MiniLM2-L6-H768
 MINILM := sentence-transformers/all-MiniLM-L6-v2
 
@@ -51,12 +51,12 @@ target/c/%: tests/c/%.c $(wildcard tests/c/*.h) include/relata.h | all
 	mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(SANITIZE) $< -o $@ $(LINK)
 
-include make/install.mk make/bindings.mk make/spark.mk
+include make/install.mk make/bindings.mk make/spark.mk make/python.mk
 include make/abuse.mk
 
 # ---- Tests --------------------------------------------------------------------------------------
 
-test: lint test-rust test-gpu-script test-c test-bindings test-spark
+test: lint test-rust test-gpu-script test-c test-bindings test-spark test-python
 
 test-rust: nvcc stand-in
 	$(WITH_STAND_IN) cargo test --release --locked
@@ -89,7 +89,7 @@ test-scorer: nvcc
 LINTERS := target/linters/bin
 C_SOURCES = $(shell find benches bindings examples fuzz kernels tests -type f | grep -E '\.(c|h|cpp|hpp|cu|cuh)$$')
 
-lint: nvcc target/linters/installed lint-bindings lint-spark
+lint: nvcc target/linters/installed lint-bindings lint-spark lint-python
 	cargo fmt --check
 	cargo clippy --release --locked --all-targets -- -D warnings
 	$(LINTERS)/clang-format --dry-run --Werror $(C_SOURCES)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every language gives the same bits. Arguments: a model, then the runners of C, C++, Java and Go.
+# Every language gives the same bits. Arguments: a model, C's runner, and then other languages'.
 set -eu
 cases=tests/bindings/cases.tsv
 joint=tests/fixtures/model-v2
@@ -44,4 +44,4 @@ for runner in "$@" "$c"; do
   rm "$work/index" "$work/index.snapshot"
   $runner teach $cases "$work/index"
 done
-echo "ok C, C++, Java and Go give the same scores, neighbours and facts, and read each other's indexes"
+echo "ok $# languages give the same scores, neighbours and facts, and read each other's indexes"

@@ -1,0 +1,5 @@
+"""`python -m relata` is the command."""
+
+from .command import main
+
+main()

@@ -1,0 +1,4 @@
+# The build writes _ffi.py from relata.h.
+from typing import Any
+
+ffi: Any
