@@ -11,7 +11,7 @@ import (
 
 // The kinds of failure, for [errors.Is]. A cancelled call gives its context's error instead.
 var (
-	// The engine or the finder was closed before the call.
+	// The engine, the finder or the knowledge base was closed before the call.
 	ErrClosed = errors.New("relata: closed")
 	// The call itself is wrong, such as by an option out of range.
 	ErrInvalidArgument = errors.New("relata: invalid argument")

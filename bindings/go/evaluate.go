@@ -19,14 +19,11 @@ func (e *Engine) Evaluate(ctx context.Context, corpus Corpus, options *EvaluateO
 	if options == nil {
 		options = &EvaluateOptions{}
 	}
-	var finder *C.RelataFinder
-	if shared := options.Finder; shared != nil {
-		if err := shared.refs.acquire(); err != nil {
-			return Report{}, err
-		}
-		defer shared.refs.release()
-		finder = shared.handle
+	finder, release, err := options.Finder.borrow()
+	if err != nil {
+		return Report{}, err
 	}
+	defer release()
 	var pins pinner
 	defer pins.Unpin()
 	var raw C.RelataEvaluateOptions

@@ -28,10 +28,11 @@ type TypeRule struct{ Relation, Head, Tail string }
 
 // ExtractOptions say how to extract. The zero value, like nil, means the defaults.
 type ExtractOptions struct {
-	Finder    *Finder    // finds the entities of the documents that bring none
-	Merge     bool       // gather a pair's sentences from all documents, and give each fact once
-	Unsplit   bool       // take each document as one sentence
-	TypeRules []TypeRule // they replace what training saw, for the relations that they name
+	Finder    *Finder        // finds the entities of the documents that bring none
+	Merge     bool           // gather a pair's sentences from all documents, and give each fact once
+	Unsplit   bool           // take each document as one sentence
+	TypeRules []TypeRule     // they replace what training saw, for the relations that they name
+	Known     *KnowledgeBase // marks each fact as known or new
 }
 
 // An Extraction is what one call found.
@@ -52,6 +53,7 @@ type Fact struct {
 	Supports []Support // from 1 to 10, the strongest first
 	// Description is the one that fired. It is empty unless the engine is a described one.
 	Description string
+	Known       bool // whether the options' knowledge base has it
 }
 
 // A Span is Text[Start:End] of a document.
@@ -79,19 +81,22 @@ func (e *Engine) Extract(ctx context.Context, documents []Document, options *Ext
 	if options == nil {
 		options = &ExtractOptions{}
 	}
-	var finder *C.RelataFinder
-	if shared := options.Finder; shared != nil {
-		if err := shared.refs.acquire(); err != nil {
-			return Extraction{}, err
-		}
-		defer shared.refs.release()
-		finder = shared.handle
+	finder, releaseFinder, err := options.Finder.borrow()
+	if err != nil {
+		return Extraction{}, err
 	}
+	defer releaseFinder()
+	known, releaseKnown, err := options.Known.borrow()
+	if err != nil {
+		return Extraction{}, err
+	}
+	defer releaseKnown()
 	var pins pinner
 	defer pins.Unpin()
 	raw, rawOptions := convert(documents, pins.document), pins.extractOptions(options)
+	rawOptions.known = known
 	var out *C.RelataFacts
-	err := e.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
+	err = e.callUntil(ctx, func(cancel *C.RelataCancel, failure errorOut) C.RelataStatus {
 		return C.relata_engine_extract(e.handle, finder, first(raw), count(raw), &rawOptions, cancel, &out, failure)
 	})
 	if err != nil {
@@ -137,10 +142,11 @@ func takeFacts(handle *C.RelataFacts) Extraction {
 	facts := convert(unsafe.Slice(view.facts, view.count), func(f C.RelataFact) Fact {
 		start, end := f.first_support, f.first_support+f.support_count
 		return Fact{goString(f.head), goString(f.head_kind), goString(f.relation), goString(f.tail),
-			goString(f.tail_kind), float32(f.score), EngineKind(f.engine), supports[start:end:end], ""}
+			goString(f.tail_kind), float32(f.score), EngineKind(f.engine), supports[start:end:end], "", false}
 	})
+	known := unsafe.Slice(view.known, view.count)
 	for i, description := range unsafe.Slice(view.descriptions, view.count) {
-		facts[i].Description = goString(description)
+		facts[i].Description, facts[i].Known = goString(description), bool(known[i])
 	}
 	notice := func(n C.RelataNotice) Notice {
 		return Notice{int(n.document), goSpan(n.sentence), &Error{kinds[n.status], C.GoString(n.message)}}

@@ -95,3 +95,11 @@ func (f *Finder) Close() error {
 	f.refs.close(func() { C.relata_finder_free(f.handle) })
 	return nil
 }
+
+// borrow keeps a finder open until release is called. A nil finder gives a nil handle.
+func (f *Finder) borrow() (handle *C.RelataFinder, release func(), err error) {
+	if f == nil {
+		return nil, func() {}, nil
+	}
+	return f.handle, f.refs.release, f.refs.acquire()
+}

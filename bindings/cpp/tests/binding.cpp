@@ -250,6 +250,19 @@ void a_forked_child_gets_an_error() {
   CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+void a_knowledge_base_marks_facts_as_known_or_new() {
+  auto index = relata::Index::in_memory();
+  index.add({{kFounded, "founder"}, {{kFounded.text, kFounded.tail, kFounded.head}, "NA"}});
+  const auto known =
+      relata::KnowledgeBase::from_triples({{"Zoe", "founder", "Orbis"}, {"Lee", "left", "Nova"}});
+  const relata::Finder finder = known.finder();
+  relata::ExtractOptions options{&finder};
+  options.known = &known;
+  const auto facts = index.extract({{"Lee founded Nova. Zoe founded Orbis."}}, options).facts;
+  CHECK(facts.size() == 2 && !facts[0].known && facts[1].known);
+  CHECK(status_of([&] { relata::KnowledgeBase::open("missing.csv", &finder); }) == Status::io);
+}
+
 // Only with the library of tests/bindings/panicking.rs.
 void a_panic_is_thrown_as_an_error() {
   CHECK(status_of([] { relata::Engine{model}; }) == Status::internal);
@@ -279,6 +292,7 @@ int main(int argc, char** argv) {
   RUN(a_cascade_outlives_its_parts_and_takes_corrections);
   RUN(a_precision_needs_fitted_thresholds);
   RUN(descriptions_given_at_run_time_replace_the_folders);
+  RUN(a_knowledge_base_marks_facts_as_known_or_new);
   RUN(a_logger_may_throw_and_be_removed);
   RUN(threads_share_an_engine_and_get_their_own_errors);
   RUN(both_engines_run_on_a_small_stack);

@@ -74,7 +74,8 @@ inline void data_in_memory_trains_both_kinds_of_model() {
   options = two_epochs();
   options.joint = true;
   relata::train(documents, scratch / "joint", options);
-  const relata::Report report = relata::Engine(scratch / "joint").evaluate(documents, {false, true});
+  const relata::Report report =
+      relata::Engine(scratch / "joint").evaluate(documents, {false, true});
   CHECK(report.figures.at("texts") == 1 && report.figures.count("mentions.recall"));
 }
 

@@ -29,8 +29,9 @@ inline Report evaluate(const RelataEngine* engine, const Corpus& corpus,
   raw.bags = options.bags;
   raw.facts = options.facts;
   raw.page = to_c(std::string_view(options.page.native()));
-  return take_report(make<RelataReport>(relata_engine_evaluate, engine, optional_handle(options.finder),
-                                        corpus.native_handle(), &raw, to_c(cancel)));
+  return take_report(make<RelataReport>(relata_engine_evaluate, engine,
+                                        optional_handle(options.finder), corpus.native_handle(),
+                                        &raw, to_c(cancel)));
 }
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "finder.hpp"
+#include "knowledge.hpp"
 #include "results.hpp"
 
 namespace relata {
@@ -19,6 +20,8 @@ struct ExtractOptions {
   bool unsplit = false;
   /// They replace what training saw, for the relations that they name.
   std::vector<TypeRule> type_rules = {};
+  /// Marks each fact as known or new.
+  const KnowledgeBase* known = nullptr;
 };
 
 using ByteRange = RelataSpan;
@@ -37,6 +40,8 @@ struct Fact {
   std::vector<Support> supports;
   /// The description that fired. Empty unless the engine is a described one.
   std::string description = {};
+  /// Whether the options' knowledge base has it.
+  bool known = false;
 };
 
 /// A document or a sentence that was passed over, whole or in part.
@@ -62,10 +67,11 @@ inline Extraction from_c(const RelataFactsView& view) {
   for (size_t i = 0; i < view.count; i++) {
     const RelataFact& fact = view.facts[i];
     const Support* first = view.supports + fact.first_support;
-    found.facts.push_back(
-        {copy(fact.head), copy(fact.head_kind), copy(fact.relation), copy(fact.tail),
-         copy(fact.tail_kind), fact.score, static_cast<EngineKind>(fact.engine),
-         std::vector(first, first + fact.support_count), copy(view.descriptions[i])});
+    found.facts.push_back({copy(fact.head), copy(fact.head_kind), copy(fact.relation),
+                           copy(fact.tail), copy(fact.tail_kind), fact.score,
+                           static_cast<EngineKind>(fact.engine),
+                           std::vector(first, first + fact.support_count),
+                           copy(view.descriptions[i]), view.known[i]});
   }
   for (const RelataNotice& notice : Span(view.notices, view.notice_count)) {
     const bool whole = notice.sentence.start == notice.sentence.end;
@@ -85,6 +91,7 @@ inline Extraction extract(const RelataEngine* engine, const std::vector<Document
   raw_options.unsplit = options.unsplit;
   raw_options.type_rules = rules.data();
   raw_options.type_rule_count = rules.size();
+  raw_options.known = optional_handle(options.known);
 
   // Sized once, because `raw` points into it.
   std::vector<std::vector<RelataMention>> mentions(documents.size());

@@ -49,6 +49,8 @@ class Finder {
   const RelataFinder* native_handle() const noexcept { return handle_.get(); }
 
  private:
+  friend class KnowledgeBase;
+
   explicit Finder(RelataFinder* owned) noexcept : handle_(owned) {}
 
   detail::UniquePtr<RelataFinder, relata_finder_free> handle_;

@@ -54,6 +54,50 @@ NATIVE(jbyteArray, openRecognizer, jbyteArray request) {
 
 NATIVE(void, freeFinder, jlong finder) { relata_finder_free(pointer(finder)); }
 
+// ---- Knowledge bases ----------------------------------------------------------------------------
+
+// As `finish_finder`.
+static jbyteArray finish_knowledge_base(Call* call, RelataKnowledgeBase* known) {
+  put_long(call, (intptr_t)known);
+  const jbyteArray reply = finish(call);
+  if (!reply) relata_knowledge_base_free(known);
+  return reply;
+}
+
+NATIVE(jbyteArray, openKnowledgeBase, jlong finder, jbyteArray request) {
+  Call call = begin(env, request);
+  const RelataText path = take_text(&call);
+  RelataKnowledgeBase* known = NULL;
+  (void)SUCCEEDS(&call, relata_knowledge_base_open, path.data, path.length, pointer(finder),
+                 &known);
+  return finish_knowledge_base(&call, known);
+}
+
+NATIVE(jbyteArray, knowledgeBaseFromTriples, jlong finder, jbyteArray request) {
+  Call call = begin(env, request);
+  const size_t count = take_int(&call);
+  RelataTriple* triples = allocate(&call, count, sizeof *triples);
+  for (size_t i = 0; triples && i < count; i++) {
+    triples[i].head = take_text(&call);
+    triples[i].relation = take_text(&call);
+    triples[i].tail = take_text(&call);
+  }
+  RelataKnowledgeBase* known = NULL;
+  (void)SUCCEEDS(&call, relata_knowledge_base_from_triples, triples, count, pointer(finder),
+                 &known);
+  return finish_knowledge_base(&call, known);
+}
+
+NATIVE(jbyteArray, finderFromKnowledgeBase, jlong known, jboolean ignore_case) {
+  Call call = begin(env, NULL);
+  const uint64_t flags = ignore_case ? RELATA_NAMES_IGNORE_CASE : 0;
+  RelataFinder* finder = NULL;
+  (void)SUCCEEDS(&call, relata_finder_from_knowledge_base, pointer(known), flags, &finder);
+  return finish_finder(&call, finder);
+}
+
+NATIVE(void, freeKnowledgeBase, jlong known) { relata_knowledge_base_free(pointer(known)); }
+
 // ---- Extraction ---------------------------------------------------------------------------------
 
 static RelataExtractOptions take_extract_options(Call* call) {
@@ -102,6 +146,7 @@ static void put_facts(Call* call, RelataFacts* facts) {
   for (size_t i = 0; i < view.count; i++) {
     put_fact(call, &view.facts[i], view.supports);
     put_text(call, view.descriptions[i]);
+    put_int(call, view.known[i]);
   }
   put_int(call, view.notice_count);
   for (size_t i = 0; i < view.notice_count; i++) {
@@ -114,9 +159,11 @@ static void put_facts(Call* call, RelataFacts* facts) {
   relata_facts_free(facts);
 }
 
-NATIVE(jbyteArray, extract, jlong engine, jlong finder, jbyteArray request, jlong cancel) {
+NATIVE(jbyteArray, extract, jlong engine, jlong finder, jlong known, jbyteArray request,
+       jlong cancel) {
   Call call = begin(env, request);
-  const RelataExtractOptions options = take_extract_options(&call);
+  RelataExtractOptions options = take_extract_options(&call);
+  options.known = pointer(known);
   const size_t count = take_int(&call);
   RelataDocument* documents = allocate(&call, count, sizeof *documents);
   for (size_t i = 0; documents && i < count; i++) documents[i] = take_document(&call);

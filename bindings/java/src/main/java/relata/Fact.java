@@ -14,6 +14,7 @@ import java.util.List;
  * @param engine which engine gave it
  * @param supports from 1 to 10 sentences, the strongest first
  * @param description the one that fired; empty unless the engine is a described one
+ * @param known whether the options' knowledge base has it
  */
 public record Fact(
     String head,
@@ -24,7 +25,12 @@ public record Fact(
     float score,
     EngineKind engine,
     List<Support> supports,
-    String description) {
+    String description, boolean known) {
+  /** A fact that is not known. */
+  public Fact(String head, String headKind, String relation, String tail, String tailKind, float score, EngineKind engine, List<Support> supports, String description) {
+    this(head, headKind, relation, tail, tailKind, score, engine, supports, description, false);
+  }
+
   /** A fact without a description. */
   public Fact(
       String head,

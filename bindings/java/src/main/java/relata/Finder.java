@@ -12,7 +12,7 @@ import java.util.function.LongFunction;
 public final class Finder implements AutoCloseable {
   private final Handle handle;
 
-  private Finder(byte[] reply) {
+  Finder(byte[] reply) {
     handle = Handle.ofFinder(reply);
   }
 

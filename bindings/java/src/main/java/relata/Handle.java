@@ -7,7 +7,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
-/** Owns a native engine or finder, and keeps it open for as long as any call is using it. */
+/** Owns a native object such as an engine, and keeps it open for as long as any call is using it. */
 final class Handle {
   static final Cleaner CLEANER = Cleaner.create();
 
@@ -32,6 +32,11 @@ final class Handle {
   /** Takes over the finder in the reply to an opening call. */
   static Handle ofFinder(byte[] reply) {
     return new Handle("finder", reply, Native::freeFinder);
+  }
+
+  /** Takes over the knowledge base in the reply to an opening call. */
+  static Handle ofKnowledgeBase(byte[] reply) {
+    return new Handle("knowledge base", reply, Native::freeKnowledgeBase);
   }
 
   Reply call(LongFunction<byte[]> method) {

@@ -90,7 +90,15 @@ final class Native {
 
   static native void freeFinder(long finder);
 
-  static native byte[] extract(long engine, long finder, byte[] request, long cancel);
+  static native byte[] openKnowledgeBase(long finder, byte[] request);
+
+  static native byte[] knowledgeBaseFromTriples(long finder, byte[] request);
+
+  static native byte[] finderFromKnowledgeBase(long known, boolean ignoreCase);
+
+  static native void freeKnowledgeBase(long known);
+
+  static native byte[] extract(long engine, long finder, long known, byte[] request, long cancel);
 
   static native byte[] train(byte[] request, Progress.Listener listener, long cancel);
 

@@ -142,7 +142,7 @@ final class Reply {
         buffer.getFloat(),
         takeEngineKind(),
         takeList(() -> takeSupport(request)),
-        takeText());
+        takeText(), takeBoolean());
   }
 
   private Fact.Support takeSupport(Request request) {
