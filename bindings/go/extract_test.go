@@ -89,8 +89,9 @@ func TestAPrecisionNeedsFittedThresholds(t *testing.T) {
 	is(t, errorOf(index.WithPrecision(0.9)), relata.ErrUnsupported)
 	validation := repeat(relata.Example{Instance: unseen, Label: "founder"}, 20)
 	is(t, index.FitThresholds(ctx, validation[1:]), relata.ErrInvalidInput)
-	is(t, index.FitThresholds(ctx, validation), nil)
-	for precision, want := range map[float32][]string{0.9: {"founder"}, 0.99: nil} {
+	wrong := relata.Example{Instance: instance("Zoe founded Nova last year", "Zoe", "Nova"), Label: "NA"}
+	is(t, index.FitThresholds(ctx, append(validation, repeat(wrong, 10)...)), nil)
+	for precision, want := range map[float32][]string{0.5: {"founder"}, 0.99: nil} {
 		precise := must(index.WithPrecision(precision))
 		equal(t, must(precise.Classify(ctx, unseen)).Accepted, want)
 		precise.Close()

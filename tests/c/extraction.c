@@ -210,7 +210,7 @@ static void a_precision_needs_fitted_thresholds(void) {
   RelataEngine *index = taught_index(), *precise = NULL;
   CHECK(relata_engine_with_precision(index, 0.9f, &precise, NULL) == RELATA_STATUS_UNSUPPORTED);
   const RelataInstance unseen = instance("Lee founded Nova last year", "Lee", "Nova");
-  RelataExample validation[21] = {0};
+  RelataExample validation[30] = {0};
   for (size_t i = 0; i < 20; i++)
     validation[i] = (RelataExample){.instance = unseen, .label = text("founder")};
   RelataError* error = NULL;
@@ -219,11 +219,15 @@ static void a_precision_needs_fitted_thresholds(void) {
   relata_error_free(error);
   CHECK(relata_index_fit_thresholds(index, validation, 19, NULL, NULL) ==
         RELATA_STATUS_INVALID_INPUT);
-  OK(relata_index_fit_thresholds(index, validation, 20, NULL, NULL));
+  for (int i = 20; i < 30; i++) {
+    validation[i] = (RelataExample){
+        .instance = instance("Zoe founded Nova last year", "Zoe", "Nova"), .label = text("NA")};
+  }
+  OK(relata_index_fit_thresholds(index, validation, 30, NULL, NULL));
 
-  // Twenty right answers show a precision of 90%, but not of 99%.
+  // Twenty right answers of thirty show a precision of 50%, but not of 99%.
   for (int reached = 0; reached < 2; reached++) {
-    OK(relata_engine_with_precision(index, reached ? 0.9f : 0.99f, &precise, NULL));
+    OK(relata_engine_with_precision(index, reached ? 0.5f : 0.99f, &precise, NULL));
     CHECK(accepted_count(precise, unseen) == (size_t)reached);
     relata_engine_close(precise);
   }

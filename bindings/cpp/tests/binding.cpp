@@ -169,8 +169,10 @@ void a_precision_needs_fitted_thresholds() {
   relata::Index index = taught_index();
   CHECK(status_of([&] { index.with_precision(0.9f); }) == Status::unsupported);
   const relata::Instance unseen{"Lee founded Nova last year", {0, 3}, {12, 16}};
-  index.fit_thresholds(std::vector<relata::Example>(20, {unseen, "founder"}));
-  CHECK(index.with_precision(0.9f).classify(unseen).accepted().size() == 1);
+  std::vector<relata::Example> validation(20, {unseen, "founder"});
+  validation.resize(30, {{"Zoe founded Nova last year", {0, 3}, {12, 16}}, "NA"});
+  index.fit_thresholds(validation);
+  CHECK(index.with_precision(0.5f).classify(unseen).accepted().size() == 1);
   CHECK(index.with_precision(0.99f).classify(unseen).accepted().empty());
 }
 

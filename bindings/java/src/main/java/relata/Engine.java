@@ -110,7 +110,11 @@ public sealed class Engine implements AutoCloseable permits Index {
     CancellableMethod method =
         (engine, bytes, cancel) ->
             Finder.withAddress(
-                options.finder(), finder -> KnowledgeBase.withAddress(options.known(), known -> Native.extract(engine, finder, known, bytes, cancel)));
+                options.finder(),
+                finder ->
+                    KnowledgeBase.withAddress(
+                        options.known(),
+                        known -> Native.extract(engine, finder, known, bytes, cancel)));
     return call(method, request, cancellation).takeExtraction(request);
   }
 

@@ -15,7 +15,11 @@ import java.util.Optional;
  * @param known marks each fact as known or new
  */
 public record ExtractOptions(
-    Optional<Finder> finder, boolean merge, boolean unsplit, List<TypeRule> typeRules, Optional<KnowledgeBase> known) {
+    Optional<Finder> finder,
+    boolean merge,
+    boolean unsplit,
+    List<TypeRule> typeRules,
+    Optional<KnowledgeBase> known) {
   /** The documents' own mentions, and facts for each document. */
   public static final ExtractOptions DEFAULTS =
       new ExtractOptions(Optional.empty(), false, false, List.of());
@@ -28,7 +32,8 @@ public record ExtractOptions(
   }
 
   /** Options without a knowledge base. */
-  public ExtractOptions(Optional<Finder> finder, boolean merge, boolean unsplit, List<TypeRule> typeRules) {
+  public ExtractOptions(
+      Optional<Finder> finder, boolean merge, boolean unsplit, List<TypeRule> typeRules) {
     this(finder, merge, unsplit, typeRules, Optional.empty());
   }
 

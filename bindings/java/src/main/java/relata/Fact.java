@@ -25,9 +25,19 @@ public record Fact(
     float score,
     EngineKind engine,
     List<Support> supports,
-    String description, boolean known) {
+    String description,
+    boolean known) {
   /** A fact that is not known. */
-  public Fact(String head, String headKind, String relation, String tail, String tailKind, float score, EngineKind engine, List<Support> supports, String description) {
+  public Fact(
+      String head,
+      String headKind,
+      String relation,
+      String tail,
+      String tailKind,
+      float score,
+      EngineKind engine,
+      List<Support> supports,
+      String description) {
     this(head, headKind, relation, tail, tailKind, score, engine, supports, description, false);
   }
 

@@ -7,7 +7,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
-/** Owns a native object such as an engine, and keeps it open for as long as any call is using it. */
+/**
+ * Owns a native object such as an engine, and keeps it open for as long as any call is using it.
+ */
 final class Handle {
   static final Cleaner CLEANER = Cleaner.create();
 

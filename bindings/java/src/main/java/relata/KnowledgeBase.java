@@ -39,8 +39,8 @@ public final class KnowledgeBase implements AutoCloseable {
   }
 
   /**
-   * As {@link #open(Path)}, where {@code names} is the name list that will find the mentions. A fact
-   * may call one of its entities by the id or by any name.
+   * As {@link #open(Path)}, where {@code names} is the name list that will find the mentions. A
+   * fact may call one of its entities by the id or by any name.
    */
   public static KnowledgeBase open(Path path, Finder names) {
     return open(path, Optional.of(names));
@@ -62,7 +62,8 @@ public final class KnowledgeBase implements AutoCloseable {
   }
 
   private static KnowledgeBase of(List<Triple> triples, Optional<Finder> names) {
-    byte[] request = new Request().putList(triples, KnowledgeBase::put).throwIfFaulty("triple").bytes();
+    byte[] request =
+        new Request().putList(triples, KnowledgeBase::put).throwIfFaulty("triple").bytes();
     return new KnowledgeBase(names, finder -> Native.knowledgeBaseFromTriples(finder, request));
   }
 

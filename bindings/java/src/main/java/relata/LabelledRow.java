@@ -8,8 +8,8 @@ import java.util.Objects;
  *
  * @param instance the text and its entities
  * @param labels at least one: the negative label, such as "NA", if no relation holds
- * @param headId what identifies the head across rows; if empty, its text. Rows with the same two ids
- *     are one bag
+ * @param headId what identifies the head across rows; if empty, its text. Rows with the same two
+ *     ids are one bag
  * @param tailId likewise for the tail
  */
 public record LabelledRow(Instance instance, List<String> labels, String headId, String tailId) {

@@ -142,7 +142,8 @@ final class Reply {
         buffer.getFloat(),
         takeEngineKind(),
         takeList(() -> takeSupport(request)),
-        takeText(), takeBoolean());
+        takeText(),
+        takeBoolean());
   }
 
   private Fact.Support takeSupport(Request request) {

@@ -70,7 +70,10 @@ public final class Trainer {
     return this;
   }
 
-  /** Whether further training changes the encoder. By default it does only if the data covers the model's relations. */
+  /**
+   * Whether further training changes the encoder. By default it does only if the data covers the
+   * model's relations.
+   */
   public Trainer trainEncoder(boolean change) {
     trainEncoder = change ? 1 : 0;
     return this;
@@ -178,7 +181,10 @@ public final class Trainer {
     return this;
   }
 
-  /** Gives the run's news to {@code listener}, on the thread that called {@link #train}, while the run waits. If it throws, the run is cancelled, and {@code train} throws the same exception. */
+  /**
+   * Gives the run's news to {@code listener}, on the thread that called {@link #train}, while the
+   * run waits. If it throws, the run is cancelled, and {@code train} throws the same exception.
+   */
   public Trainer onProgress(Consumer<Progress> listener) {
     onProgress = Objects.requireNonNull(listener);
     return this;
@@ -203,7 +209,8 @@ public final class Trainer {
     corpus.writeTo(request);
     var listener = new Progress.Listener(onProgress);
     return Report.read(
-        cancellation.withAddress(cancel -> Native.train(request.bytes(), listener, cancel)), request);
+        cancellation.withAddress(cancel -> Native.train(request.bytes(), listener, cancel)),
+        request);
   }
 
   private void putOptions(Request request) {

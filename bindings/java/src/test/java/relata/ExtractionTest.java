@@ -144,8 +144,11 @@ class ExtractionTest {
         Status.UNSUPPORTED,
         assertThrows(RelataException.class, () -> index.withPrecision(0.9f)).status());
     Instance unseen = Fixtures.instance("Lee founded Nova last year", "Lee", "Nova");
-    index.fitThresholds(Collections.nCopies(20, new Example(unseen, "founder")));
-    try (Index reached = index.withPrecision(0.9f);
+    Instance wrong = Fixtures.instance("Zoe founded Nova last year", "Zoe", "Nova");
+    var validation = new ArrayList<>(Collections.nCopies(20, new Example(unseen, "founder")));
+    validation.addAll(Collections.nCopies(10, new Example(wrong, "NA")));
+    index.fitThresholds(validation);
+    try (Index reached = index.withPrecision(0.5f);
         Index unreached = index.withPrecision(0.99f)) {
       assertEquals(List.of("founder"), reached.classify(unseen).accepted());
       assertEquals(List.of(), unreached.classify(unseen).accepted());

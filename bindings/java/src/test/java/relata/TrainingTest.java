@@ -18,7 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Training and evaluation. */
 class TrainingTest {
-  private static final Corpus FILE = Corpus.ofFiles(ROOT.resolve("tests/fixtures/pytorch/bags.jsonl"));
+  private static final Corpus FILE =
+      Corpus.ofFiles(ROOT.resolve("tests/fixtures/pytorch/bags.jsonl"));
 
   private final Trainer trainer =
       Trainer.fromEncoder(ROOT.resolve("tests/fixtures/families/distilbert")).epochs(2).batch(8);
@@ -29,25 +30,31 @@ class TrainingTest {
   void aCancelledRunResumesAndItsModelIsMeasured() {
     Path out = temp.resolve("model");
     var cancellation = new Cancellation();
-    trainer.seed(7).rate(0.25f / 1024).onProgress(news -> {
-          if (news.step() == 2) {
-            cancellation.cancel();
-          }
-        });
+    trainer
+        .seed(7)
+        .rate(0.25f / 1024)
+        .onProgress(
+            news -> {
+              if (news.step() == 2) {
+                cancellation.cancel();
+              }
+            });
     assertThrows(RelataException.Cancelled.class, () -> trainer.train(FILE, out, cancellation));
 
     List<Progress> heard = new ArrayList<>();
     Report run = trainer.onProgress(heard::add).train(FILE, out);
     Progress first = heard.get(0), last = heard.get(heard.size() - 1);
     assertEquals(List.of(Progress.Kind.RESUMED, 2L), List.of(first.kind(), first.step()));
-    assertEquals(List.of(Progress.Kind.EPOCH, 2, 6L), List.of(last.kind(), last.epoch(), last.steps()));
+    assertEquals(
+        List.of(Progress.Kind.EPOCH, 2, 6L), List.of(last.kind(), last.epoch(), last.steps()));
     assertEquals(7, run.figures().get("seed"));
     assertEquals(0.25 / 1024, run.figures().get("rate"), 1e-9);
 
     try (Engine engine = Engine.open(out)) {
       Path page = temp.resolve("page.html");
       assertEquals(21, engine.evaluate(FILE).figures().get("items"));
-      assertEquals(5, engine.evaluate(FILE, EvaluateOptions.BAGS.withPage(page)).figures().get("items"));
+      assertEquals(
+          5, engine.evaluate(FILE, EvaluateOptions.BAGS.withPage(page)).figures().get("items"));
       assertTrue(Files.exists(page));
     }
   }
@@ -55,7 +62,8 @@ class TrainingTest {
   @Test
   void aListenersExceptionEndsTheRun() {
     var thrown = new IllegalStateException("enough");
-    trainer.onProgress(news -> {
+    trainer.onProgress(
+        news -> {
           throw thrown;
         });
     Path out = temp.resolve("model");
@@ -69,7 +77,8 @@ class TrainingTest {
         Corpus.ofRows(
             List.of(
                 new LabelledRow(FOUNDED, "founded"),
-                new LabelledRow(instance("😀 runs Acme", "😀", "Acme"), List.of("founded"), "Ana", ""),
+                new LabelledRow(
+                    instance("😀 runs Acme", "😀", "Acme"), List.of("founded"), "Ana", ""),
                 new LabelledRow(Fixtures.withTail("Zoë left", 4, 99), "NA"),
                 new LabelledRow(instance("Zoe left Acme", "Zoe", "Acme"), "NA")));
     Path out = temp.resolve("model");
@@ -96,7 +105,8 @@ class TrainingTest {
     trainer.joint(true).train(corpus, temp.resolve("model"));
     try (Engine engine = Engine.open(temp.resolve("model"))) {
       assertEquals(List.of("NA", "owns"), engine.labels());
-      assertTrue(engine.evaluate(corpus, EvaluateOptions.FACTS).figures().containsKey("mentions.recall"));
+      assertTrue(
+          engine.evaluate(corpus, EvaluateOptions.FACTS).figures().containsKey("mentions.recall"));
     }
   }
 }
