@@ -66,6 +66,7 @@ pub fn compact(model: &Path, texts: &[AnnotatedText], out: &Path) -> Result<Comp
     })
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 enum AnyCheckpoint {
     Hfmre(Checkpoint),
     Joint(JointCheckpoint),
