@@ -573,9 +573,9 @@ typedef struct RelataIndexOptions {
   size_t size;
   // A `RelataFeatures`; `RELATA_FEATURES_RICH` by default.
   uint32_t features;
-  // The size of a MinHash signature, a multiple of `bands`; 0 for the default.
+  // With the paper's features, the size of a MinHash signature, a multiple of `bands`; 0 for the default.
   uint32_t hashes;
-  // The number of LSH bands; 0 for the default.
+  // How much a query reads, or with the paper's features the number of LSH bands; 0 for the default.
   uint32_t bands;
   // How many neighbours vote; 0 for the default.
   uint32_t neighbours;

@@ -19,8 +19,8 @@ const (
 // IndexOptions are the settings of a new index. The zero value, like nil, means the defaults.
 type IndexOptions struct {
 	Features   Features
-	Hashes     int    // the size of a MinHash signature, a multiple of Bands
-	Bands      int    // the number of LSH bands
+	Hashes     int    // with PaperFeatures, the size of a MinHash signature, a multiple of Bands
+	Bands      int    // how much a query reads, or with PaperFeatures the number of LSH bands
 	Neighbours int    // how many neighbours vote
 	Negative   string // the label that means "no relation"; by default a usual one, such as "NA"
 }

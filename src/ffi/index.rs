@@ -26,9 +26,9 @@ pub struct RelataIndexOptions {
     pub size: usize,
     /// A `RelataFeatures`; `RELATA_FEATURES_RICH` by default.
     pub features: u32,
-    /// The size of a MinHash signature, a multiple of `bands`; 0 for the default.
+    /// With the paper's features, the size of a MinHash signature, a multiple of `bands`; 0 for the default.
     pub hashes: u32,
-    /// The number of LSH bands; 0 for the default.
+    /// How much a query reads, or with the paper's features the number of LSH bands; 0 for the default.
     pub bands: u32,
     /// How many neighbours vote; 0 for the default.
     pub neighbours: u32,

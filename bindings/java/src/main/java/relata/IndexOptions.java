@@ -6,8 +6,9 @@ import java.util.Objects;
  * The settings of a new index, where 0 means the default. Start from {@link #DEFAULTS}.
  *
  * @param features what the index compares
- * @param hashes the size of a MinHash signature, a multiple of {@code bands}
- * @param bands the number of LSH bands
+ * @param hashes with the paper's features, the size of a MinHash signature, a multiple of {@code
+ *     bands}
+ * @param bands how much a query reads, or with the paper's features the number of LSH bands
  * @param neighbours how many neighbours vote
  * @param negative the label that means "no relation"; if empty, a usual one such as "NA"
  */
