@@ -124,6 +124,7 @@ bench-index: all target/pytorch/installed
 	cargo bench --bench index_reliability -- $(abspath $(SPLITS))
 	$(PEERS) benches/peers/minhash.py $(RELEASE)/relata $(SPLITS)
 	cargo bench --bench index_scale -- $(abspath $(SPLITS))
+	cargo bench --bench suggest -- $(abspath $(SPLITS))
 
 bench: all target/pytorch/installed target/peak
 	$(PEERS) benches/peers/cpu_encoder.py $(RELEASE) target/peak target/peers docs/images/cpu.png

@@ -712,6 +712,11 @@ typedef struct RelataEvidence {
   size_t description_count;
   // For each label, the description that gave it its score; empty if none did.
   const struct RelataText *descriptions;
+  // `neighbour_count` if the engine is from `relata_engine_with_neighbour_texts`, and otherwise 0.
+  size_t neighbour_instance_count;
+  // For each neighbour, its example's text and entities. The text is empty if the example has been
+  // deleted meanwhile.
+  const struct RelataInstance *neighbour_instances;
 } RelataEvidence;
 
 // Receives a NUL-terminated message, valid during the call. It may run on any thread, on several at
@@ -934,6 +939,13 @@ RelataStatus relata_engine_with_relations(const struct RelataEngine *engine,
                                           size_t count,
                                           struct RelataEngine **out,
                                           struct RelataError **error);
+
+// Another handle to `engine`, whose evidence has the text and entities of each neighbour, in
+// `neighbour_instances`. An index does not keep texts in memory, so each call to score then reads its
+// file. Close each handle.
+RelataStatus relata_engine_with_neighbour_texts(const struct RelataEngine *engine,
+                                                struct RelataEngine **out,
+                                                struct RelataError **error);
 
 // Fits an index's thresholds on `count` examples that are not in it, and stores them with it. They
 // must hold at least 20 facts. One bad example fails the call.

@@ -31,7 +31,9 @@ pub mod text;
 pub mod train;
 
 pub use backend::{Arithmetic, Device, EncoderSpec, Placement, cuda_devices};
-pub use engine::{Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag, describe};
+pub use engine::{
+    Acceptance, DEFAULT_SURE, Engine, Indexing, OpenOptions, SalvagedBag, describe, export,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use heads::hfmre::{Aggregator, Classifier, Fusion, Pooling};
 pub use model::Model;

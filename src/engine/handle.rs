@@ -8,6 +8,7 @@ use super::acceptance::Acceptance;
 use super::any_model::AnyModel;
 use super::cascade::Cascade;
 use super::described::Described;
+use super::neighbour_texts::add_texts;
 use super::options::OpenOptions;
 use super::selection::Selection;
 use super::shared_joint::SharedJoint;
@@ -42,6 +43,7 @@ pub struct Engine {
     parts: Parts,
     acceptance: Acceptance,
     selection: Option<Selection>,
+    neighbour_texts: bool,
 }
 
 #[derive(Clone)]
@@ -77,9 +79,14 @@ impl Engine {
         );
         let chosen = if model.acceptance == Acceptance::Fitted { index } else { model }.acceptance;
         let selection = model.selection.clone().or_else(|| index.selection.clone());
+        let neighbour_texts = index.neighbour_texts || model.neighbour_texts;
         let (index, model) = (Arc::clone(index.shared_index()?), Arc::clone(model.any_model()?));
-        Self { selection, ..Self::of(Parts::Cascade(Cascade { index, model, sure })) }
-            .accepting(chosen)
+        Self {
+            selection,
+            neighbour_texts,
+            ..Self::of(Parts::Cascade(Cascade { index, model, sure }))
+        }
+        .accepting(chosen)
     }
 
     /// Another handle to the same engine, which accepts relations by `acceptance`.
@@ -113,6 +120,18 @@ impl Engine {
     /// ```
     pub fn keeping(&self, relations: &[impl AsRef<str>]) -> Result<Self> {
         Ok(Self { selection: Some(Selection::new(relations, &*self.labels()?)?), ..self.clone() })
+    }
+
+    /// Another handle to the same engine, whose predictions have each
+    /// [neighbour's text](crate::text::Neighbour::instance). An index does not keep texts in memory, so
+    /// each call to score then reads its file.
+    #[must_use]
+    pub fn with_neighbour_texts(&self) -> Self {
+        Self { neighbour_texts: true, ..self.clone() }
+    }
+
+    pub(crate) fn shows_neighbour_texts(&self) -> bool {
+        self.neighbour_texts
     }
 
     /// Whether `relation` is among those named to [`keeping`](Self::keeping), or none were named.
@@ -150,7 +169,7 @@ impl Engine {
             Parts::Cascade(cascade) => Parts::Cascade(Cascade { model, ..cascade.clone() }),
             _ => Parts::Model(model),
         };
-        Self::of(parts).accepting(self.acceptance)
+        Self { neighbour_texts: self.neighbour_texts, ..Self::of(parts) }.accepting(self.acceptance)
     }
 
     /// Its descriptions. Only an engine from [`describe`](crate::describe) has any.
@@ -182,6 +201,11 @@ impl Engine {
             Parts::Cascade(cascade) => cascade.score(bags, self.acceptance, cancel),
         }?;
         self.accept(answers.iter_mut().flatten())?;
+        if self.neighbour_texts
+            && let Ok(index) = self.index()
+        {
+            add_texts(index, &mut answers)?;
+        }
         Ok(answers)
     }
 
@@ -311,7 +335,7 @@ impl Engine {
     }
 
     fn of(parts: Parts) -> Self {
-        Self { parts, acceptance: Acceptance::default(), selection: None }
+        Self { parts, acceptance: Acceptance::default(), selection: None, neighbour_texts: false }
     }
 
     fn shared_model(&self) -> Result<&SharedModel> {

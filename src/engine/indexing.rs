@@ -1,10 +1,12 @@
 //! Teaching an index the rows of a corpus, in bounded memory.
 
+use std::path::Path;
+
 use super::cross_validation::Sample;
 use super::stream::next_batch;
 use crate::error::{Result, answer_valid};
-use crate::formats::{Bag, Origin, Source};
-use crate::index::{Example, Index};
+use crate::formats::{Bag, IndexSetup, Origin, Source, answered};
+use crate::index::{Example, Index, Settings};
 use crate::text::{Labels, MAX_LABELS};
 
 /// How rows become examples.
@@ -19,12 +21,27 @@ pub struct Indexing {
     pub ignore_ids: bool,
 }
 
+impl IndexSetup {
+    /// As [`Index::open_or_create`]. An index that has no examples yet also gets the thresholds, if it
+    /// has the settings that they were fitted with.
+    pub fn open_or_create(&self, path: &Path, settings: &Settings) -> Result<Index> {
+        let index = Index::open_or_create(path, settings)?;
+        if let Some(thresholds) = &self.thresholds
+            && *index.settings() == self.settings
+            && index.counts()?.examples == 0
+        {
+            index.set_thresholds(thresholds.clone())?;
+        }
+        Ok(index)
+    }
+}
+
 impl Indexing {
     /// Adds `bags` a transaction at a time. Gives each example's id, or an error that names its row.
     ///
     /// A row is one example for each of its labels. With several, their ids are `ID/LABEL`.
     /// Corrections with no id that follow each other and give one sentence several relations count as
-    /// one such row.
+    /// one such row. An [unanswered](Source::unanswered) row is passed over.
     ///
     /// If the index has no thresholds, and mostly holds [representative](Source::representative) rows
     /// of this call, thresholds are fitted on those by cross-validation after the last batch.
@@ -33,6 +50,9 @@ impl Indexing {
         index: &Index,
         bags: impl Iterator<Item = Result<Bag>>,
     ) -> impl Iterator<Item = Result<Vec<Result<String>>>> {
+        let is_alone = |bag: &&Bag| bag.sources().len() == 1;
+        let bags =
+            answered(bags, move |bag| Some(&bag.as_ref().ok().filter(is_alone)?.sources()[0]));
         let (mut bags, mut sample) = (bags.peekable(), Some(Sample::default()));
         std::iter::from_fn(move || {
             let mut batch = next_batch(&mut bags);
@@ -67,9 +87,7 @@ impl Indexing {
                 Err(error) => examples.push(Err(error)),
             }
         }
-        if self.corrections {
-            join_corrections(&mut examples, index.settings().negative.as_deref());
-        }
+        join_corrections(&mut examples, index.settings().negative.as_deref());
         let add = |valid: &[&(Example, Origin)]| {
             let examples: Vec<_> = valid.iter().map(|(example, _)| example).collect();
             if self.replace { index.add(&examples) } else { index.add_new(&examples) }
@@ -79,10 +97,13 @@ impl Indexing {
 
     fn examples(self, bag: &Bag, sample: &mut Sample) -> Result<Vec<(Example, Origin)>> {
         let mut examples = Vec::new();
-        for (instance, source) in bag.as_ref().iter().zip(bag.sources()) {
-            for label in source.required_labels()? {
+        let rows = bag.as_ref().iter().zip(bag.sources());
+        for (instance, source) in rows.filter(|(_, source)| !source.unanswered) {
+            let was_correction = source.stored.as_ref().is_some_and(|stored| stored.correction);
+            for (position, label) in source.required_labels()?.iter().enumerate() {
                 let mut example = Example::new(instance.clone(), label);
-                (example.id, example.correction) = (self.id(source, label), self.corrections);
+                example.id = (!self.ignore_ids).then(|| id(source, position)).flatten();
+                example.correction = self.corrections || was_correction;
                 if source.representative && !self.corrections {
                     sample.offer(&example);
                 }
@@ -91,17 +112,21 @@ impl Indexing {
         }
         Ok(examples)
     }
+}
 
-    fn id(self, source: &Source, label: &str) -> Option<String> {
-        let id = source.id.as_ref().filter(|_| !self.ignore_ids)?;
-        Some(if source.labels.len() > 1 { format!("{id}/{label}") } else { id.clone() })
+/// The id that a row gives the example of the label at `position`.
+fn id(Source { id, labels, stored, .. }: &Source, position: usize) -> Option<String> {
+    if let Some(stored) = stored.as_ref().filter(|stored| stored.ids.len() == labels.len()) {
+        return Some(stored.ids[position].clone());
     }
+    let id = id.as_ref()?;
+    Some(if labels.len() > 1 { format!("{id}/{}", labels[position]) } else { id.clone() })
 }
 
 /// Gives each run of relations for one sentence the ids that make it one correction.
 fn join_corrections(examples: &mut [Result<(Example, Origin)>], negative: Option<&str>) {
-    let can_join = |Example { id, label, .. }: &Example| {
-        id.is_none() && negative.or(Labels::usual_negative(&[label])) != Some(label)
+    let can_join = |Example { id, label, correction, .. }: &Example| {
+        *correction && id.is_none() && negative.or(Labels::usual_negative(&[label])) != Some(label)
     };
     let runs = examples.chunk_by_mut(|one, other| match (one, other) {
         (Ok((one, _)), Ok((other, _))) => {

@@ -16,7 +16,7 @@ pub(super) struct Sentence {
     pub searched: bool,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Mention {
     pub span: Span,
     pub id: Arc<str>,

@@ -151,11 +151,11 @@ impl WholeDocument {
         pairs.flat_map(|pair| [pair.clone(), pair.reversed()]).collect()
     }
 
-    fn sentence_at(&self, byte: usize) -> usize {
+    pub fn sentence_at(&self, byte: usize) -> usize {
         self.sentences.partition_point(|sentence| sentence.start.0 <= byte) - 1
     }
 
-    fn candidate(&self, pair: [&EntityMention; 2], excerpts: &mut Excerpts) -> Candidate {
+    pub fn candidate(&self, pair: [&EntityMention; 2], excerpts: &mut Excerpts) -> Candidate {
         let sentence = Arc::new(self.excerpt(&pair, excerpts));
         // An excerpt's mentions are in text order.
         let head = usize::from(pair[0] > pair[1]);
@@ -163,7 +163,7 @@ impl WholeDocument {
     }
 
     /// The sentences from the first of `mentions` to the last, with those mentions alone.
-    fn excerpt(&self, mentions: &[&EntityMention], excerpts: &mut Excerpts) -> Sentence {
+    pub fn excerpt(&self, mentions: &[&EntityMention], excerpts: &mut Excerpts) -> Sentence {
         let first = mentions.iter().map(|mention| mention.span.start).fold(usize::MAX, usize::min);
         let last = mentions.iter().map(|mention| mention.span.end).fold(0, usize::max);
         let sentences = self.sentence_at(first)..=self.sentence_at(last - 1);

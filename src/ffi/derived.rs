@@ -100,6 +100,19 @@ pub unsafe extern "C" fn relata_engine_with_relations(
     }
 }
 
+/// Another handle to `engine`, whose evidence has the text and entities of each neighbour, in
+/// `neighbour_instances`. An index does not keep texts in memory, so each call to score then reads its
+/// file. Close each handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn relata_engine_with_neighbour_texts(
+    engine: *const RelataEngine,
+    out: *mut *mut RelataEngine,
+    error: *mut *mut RelataError,
+) -> RelataStatus {
+    // SAFETY: the header's contract.
+    unsafe { derive(engine, out, error, |engine| Ok(engine.with_neighbour_texts())) }
+}
+
 /// Fits an index's thresholds on `count` examples that are not in it, and stores them with it. They
 /// must hold at least 20 facts. One bad example fails the call.
 #[unsafe(no_mangle)]

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 
 use super::error::{RelataStatus, c_message};
-use super::input::RelataText;
+use super::input::{RelataInstance, RelataText};
 use super::pointers::{Growable, lend};
 use crate::error::Error;
 use crate::text::{Evidence, Neighbour, Place, SentenceEvidence};
@@ -93,6 +93,11 @@ pub struct RelataEvidence {
     pub description_count: usize,
     /// For each label, the description that gave it its score; empty if none did.
     pub descriptions: *const RelataText,
+    /// `neighbour_count` if the engine is from `relata_engine_with_neighbour_texts`, and otherwise 0.
+    pub neighbour_instance_count: usize,
+    /// For each neighbour, its example's text and entities. The text is empty if the example has been
+    /// deleted meanwhile.
+    pub neighbour_instances: *const RelataInstance,
 }
 
 // SAFETY: `repr(C)`, size first, integers and pointers only.
@@ -107,6 +112,7 @@ pub(super) struct StoredEvidence {
     neighbours: Vec<RelataNeighbour>,
     /// These point into it too.
     descriptions: Vec<RelataText>,
+    neighbour_instances: Vec<RelataInstance>,
     /// Their messages point into `messages`.
     skipped: Vec<RelataSkipped>,
     messages: Vec<CString>,
@@ -142,6 +148,7 @@ impl From<Evidence> for StoredEvidence {
                 .map(|text| RelataText::of(text.as_deref().unwrap_or("")))
                 .collect(),
             evidence,
+            neighbour_instances: Vec::new(),
             skipped: Vec::new(),
             messages: Vec::new(),
         }
@@ -149,6 +156,11 @@ impl From<Evidence> for StoredEvidence {
 }
 
 impl StoredEvidence {
+    pub fn add_neighbour_instances(&mut self) {
+        let instance = |neighbour: &Neighbour| RelataInstance::of(neighbour.instance.as_deref());
+        self.neighbour_instances = self.evidence.neighbours.iter().map(instance).collect();
+    }
+
     pub fn add_skipped(&mut self, sentence: usize, error: &Error) {
         let (message, status) = (c_message(error), error.kind().into());
         self.skipped.push(RelataSkipped { sentence, message: message.as_ptr(), status });
@@ -170,6 +182,8 @@ impl StoredEvidence {
             skipped: lend(&self.skipped),
             description_count: self.descriptions.len(),
             descriptions: lend(&self.descriptions),
+            neighbour_instance_count: self.neighbour_instances.len(),
+            neighbour_instances: lend(&self.neighbour_instances),
         }
     }
 }

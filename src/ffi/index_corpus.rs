@@ -51,7 +51,7 @@ pub unsafe extern "C" fn relata_index_add_corpus(
                 replace: flags & RELATA_ADD_REPLACE != 0,
                 ignore_ids: flags & RELATA_ADD_IGNORE_IDS != 0,
             };
-            let (rows, cancel) = (borrow(corpus, "corpus")?.0.bags(false)?, flag(cancel));
+            let (rows, cancel) = (borrow(corpus, "corpus")?.0.rows_to_index()?, flag(cancel));
             let (mut bad, mut added) = (BadRows::default(), 0);
             cancel.check()?;
             for batch in indexing.add(index, rows) {

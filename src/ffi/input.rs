@@ -111,6 +111,20 @@ fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
 }
 
 impl RelataInstance {
+    /// Valid for as long as `instance` is. With none, the text is empty.
+    pub(super) fn of(instance: Option<&Instance>) -> Self {
+        let entity = |entity: Option<&Entity>| RelataEntity {
+            start: entity.map_or(0, |entity| entity.span.start),
+            end: entity.map_or(0, |entity| entity.span.end),
+            kind: RelataText::of(entity.and_then(|entity| entity.kind.as_deref()).unwrap_or("")),
+        };
+        Self {
+            text: RelataText::of(instance.map_or("", Instance::text)),
+            head: entity(instance.map(Instance::head)),
+            tail: entity(instance.map(Instance::tail)),
+        }
+    }
+
     pub(super) unsafe fn read(&self) -> Result<Instance> {
         // SAFETY: the header's contract.
         unsafe {

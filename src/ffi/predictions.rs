@@ -105,6 +105,9 @@ impl RelataPredictions {
             evidence
                 .push(prediction.map(|prediction| prediction.evidence).unwrap_or_default().into());
         }
+        if engine.shows_neighbour_texts() {
+            evidence.iter_mut().for_each(StoredEvidence::add_neighbour_instances);
+        }
         Ok(Self { labels, names, outcomes, best, scores, accepted, engines, evidence })
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::corpus::read_rows;
+use super::labelled::{answered, keep_standing_labels};
 use super::row::{Row, Source};
 use crate::error::Result;
 use crate::text::Instance;
@@ -64,6 +65,23 @@ pub fn read_bags(
     paths: &[impl AsRef<Path>],
     grouped: bool,
 ) -> Result<Box<dyn Iterator<Item = Result<Bag>> + Send>> {
+    Ok(into_bags(rows_of(paths)?, grouped))
+}
+
+/// As [`read_bags`], for learning and measuring. It leaves out the rows that are
+/// [unanswered](Source::unanswered), and the labels of an export that corrections have overruled.
+pub fn read_labelled_bags(
+    paths: &[impl AsRef<Path>],
+    grouped: bool,
+) -> Result<Box<dyn Iterator<Item = Result<Bag>> + Send>> {
+    let rows = answered(rows_of(paths)?, |row| Some(&row.as_ref().ok()?.source));
+    let standing = rows.filter_map(|mut row| {
+        keep_standing_labels(row.as_mut().ok().map(|row| &mut row.source)).then_some(row)
+    });
+    Ok(into_bags(standing, grouped))
+}
+
+fn rows_of(paths: &[impl AsRef<Path>]) -> Result<Box<dyn Iterator<Item = Result<Row>> + Send>> {
     // Later files are opened in their turn, since there may be more than a process can hold open.
     let mut paths =
         paths.iter().map(|path| path.as_ref().to_owned()).collect::<Vec<_>>().into_iter();
@@ -73,12 +91,17 @@ pub fn read_bags(
             .map_or_else(|error| (None, Some(Err(error))), |rows| (Some(rows), None));
         rows.into_iter().flatten().chain(error)
     });
-    let rows = first.into_iter().flatten().chain(later);
-    Ok(if grouped {
-        Box::new(group(rows).into_iter())
-    } else {
-        Box::new(rows.map(|row| row.map(Bag::from)))
-    })
+    Ok(Box::new(first.into_iter().flatten().chain(later)))
+}
+
+fn into_bags(
+    rows: impl Iterator<Item = Result<Row>> + Send + 'static,
+    grouped: bool,
+) -> Box<dyn Iterator<Item = Result<Bag>> + Send> {
+    match grouped {
+        true => Box::new(group(rows).into_iter()),
+        false => Box::new(rows.map(|row| row.map(Bag::from))),
+    }
 }
 
 /// Groups rows by (head id, tail id), as [`read_bags`] does.

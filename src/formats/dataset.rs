@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::bag::{Bag, group, read_bags};
+use super::bag::{Bag, group, read_bags, read_labelled_bags};
+use super::corpus::read_rows;
 use super::in_memory::Item;
 use super::record::Record;
 use super::row::{Entries, Row};
@@ -39,10 +40,10 @@ impl Dataset {
         Self(Store::Memory(items.collect()))
     }
 
-    /// As [`read_bags`].
+    /// As [`read_labelled_bags`].
     pub fn bags(&self, grouped: bool) -> Result<Stream<Bag>> {
         let items = match &self.0 {
-            Store::Files(paths) => return read_bags(paths, grouped),
+            Store::Files(paths) => return read_labelled_bags(paths, grouped),
             Store::Memory(items) => entries::<Row>(items),
         };
         let rows = items.map(|(origin, row)| row.map_err(|error| error.within(origin)));
@@ -50,6 +51,22 @@ impl Dataset {
             true => Box::new(group(rows).into_iter()),
             false => Box::new(rows.map(|row| row.map(Bag::from))),
         })
+    }
+
+    /// Bags of one row, with the labels of an export that corrections have overruled.
+    pub(crate) fn rows_to_index(&self) -> Result<Stream<Bag>> {
+        match &self.0 {
+            Store::Files(paths) => read_bags(paths, false),
+            Store::Memory(_) => self.bags(false),
+        }
+    }
+
+    /// The negative label that was chosen for the index which the first file is an export of. A stream
+    /// cannot be read twice, so it is not looked into.
+    pub(crate) fn exported_negative(&self) -> Option<String> {
+        let Store::Files(paths) = &self.0 else { return None };
+        let row = read_rows(paths.first().filter(|path| path.is_file())?).ok()?.next()?.ok()?;
+        row.source.index_setup()?.settings.negative.clone()
     }
 
     /// As [`read_texts`]. A file after the first that cannot be opened is an error in its place.

@@ -46,6 +46,7 @@ pub(super) fn rows(object: &str, origin: &Origin) -> Result<Entries> {
             Ok(Argument { span, pos: pos.map(|at| at.0), kind: kind.clone(), id: id.clone() })
         };
         let arguments: Result<_> = resolve(&head, h).and_then(|h| Ok([h, resolve(&tail, t)?]));
-        (origin.clone(), arguments.and_then(|both| Row::new(text, both, labels.clone(), &origin)))
+        let row = arguments.and_then(|both| Row::new(text, both, labels.clone(), &origin));
+        (origin.clone(), row.map(Row::under_review))
     })))
 }

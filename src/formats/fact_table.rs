@@ -52,13 +52,13 @@ pub(super) fn write(out: &mut impl Write, fact: &Fact) -> io::Result<()> {
 
 /// Puts a `'` before a cell that a spreadsheet would run as a formula, or a reader would trim. So
 /// that [`unguard`] is exact, a cell that looks guarded already gets one more.
-fn guard(cell: &str) -> String {
+pub(super) fn guard(cell: &str) -> String {
     let needed = is_risky(cell) || unguard(cell) != cell;
     if needed { format!("'{cell}") } else { cell.to_owned() }
 }
 
 /// For a column in which a bare `NA` is a missing value.
-fn guard_value(cell: &str) -> String {
+pub(super) fn guard_value(cell: &str) -> String {
     if is_missing(cell) { format!("'{cell}") } else { guard(cell) }
 }
 

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::fact_table;
 use super::iri::iri;
-use crate::text::{EngineKind, Entity, Fact, FactEntity, Instance, Location, Support};
+use super::marked_pair::{MarkedEntity, MarkedPair};
+use crate::text::{EngineKind, Fact, FactEntity, Instance, Location, Support};
 
 /// How to write facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,16 +158,14 @@ pub fn write_representative_row_json(
 }
 
 fn row(instance: &Instance, ids: &[Arc<str>; 2], label: &str) -> Value {
-    let text = instance.text();
-    let entity = |Entity { span, kind }: &Entity, id: &str| {
-        let (start, name) = (text[..span.start].chars().count(), &text[span.range()]);
-        let mut json =
-            json!({"id": id, "name": name, "pos": [start, start + name.chars().count()]});
+    let MarkedPair { text, head, tail } = MarkedPair::of(instance);
+    let entity = |MarkedEntity { name, pos, kind }, id: &str| {
+        let mut json = json!({"id": id, "name": name, "pos": pos});
         if let Some(kind) = kind {
             json["type"] = json!(kind);
         }
         json
     };
-    let (head, tail) = (entity(instance.head(), &ids[0]), entity(instance.tail(), &ids[1]));
+    let (head, tail) = (entity(head, &ids[0]), entity(tail, &ids[1]));
     json!({"text": text, "h": head, "t": tail, "relation": label})
 }

@@ -13,8 +13,8 @@ use super::objects::Objects;
 use super::record::Record;
 use super::row::{Entries, Origin, Row};
 use super::{
-    annotated_lines, doccano, docred, dygie, fact_lines, fewrel, label_studio, opennre, prodigy,
-    spert, tacred, tags, triple_list,
+    annotated_lines, doccano, docred, dygie, fact_lines, fewrel, label_studio, opennre,
+    prediction_lines, prodigy, spert, tacred, tags, triple_list,
 };
 use crate::error::{Result, ensure, error};
 
@@ -28,7 +28,9 @@ fn one_row<T: Record>(origin: &Origin, row: Row) -> Entries<T> {
 fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
     let fields: HashMap<String, IgnoredAny> = parse(object)?;
     let has = |field| fields.contains_key(field);
-    if has("h") && has("evidence") && has("engine") && !has("scores") {
+    if has("evidence") && has("scores") && !has("text") || has("error") && fields.len() == 1 {
+        Ok(|object, origin| prediction_lines::rows(object, origin).map(T::of_rows))
+    } else if has("h") && has("evidence") && has("engine") && !has("scores") {
         Ok(|object, origin| fact_lines::rows(object, origin).map(T::of_rows))
     } else if has("h") && has("tokens") && fewrel::is_sentence(object) {
         Ok(|object, origin| Ok(one_row(origin, fewrel::row(object, None, origin)?)))
@@ -42,7 +44,7 @@ fn schema_of<T: Record>(object: &str) -> Result<Schema<T>> {
         Ok(spert::records)
     } else if has("sents") && has("vertexSet") {
         Ok(docred::records)
-    } else if has("data") && has("annotations") {
+    } else if has("data") && (has("annotations") || has("predictions")) {
         Ok(label_studio::records)
     } else if has("sentences") && ["ner", "relations", "doc_key"].into_iter().any(has) {
         Ok(dygie::records)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::once;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -11,7 +12,8 @@ use super::annotations::Annotations;
 use super::json::{Offset, parse};
 use super::locate::check_quotation;
 use super::record::Record;
-use super::row::{Argument, Entries, Origin};
+use super::row::{Argument, Entries, Origin, unless_blank};
+use super::suggestion_tasks::{self, PAIR};
 use crate::error::{Result, ensure, error};
 use crate::text::{OffsetMap, check_mention};
 
@@ -21,6 +23,7 @@ const SEARCHED_FIELDS: usize = 16;
 #[derive(Deserialize)]
 struct Task {
     data: Map<String, Value>,
+    #[serde(default)]
     annotations: Vec<Annotation>,
 }
 
@@ -48,7 +51,17 @@ enum Item {
         direction: Option<Direction>,
         labels: Option<Vec<String>>,
     },
-    /// Choices, ratings, notes and the like.
+    Choices {
+        from_name: Option<String>,
+        #[serde(default)]
+        value: Value,
+    },
+    TextArea {
+        from_name: Option<String>,
+        #[serde(default)]
+        value: Value,
+    },
+    /// Ratings and the like.
     #[serde(other)]
     Other,
 }
@@ -85,6 +98,10 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
     // Of equals, `max_by_key` takes the last.
     let chosen = finished.max_by_key(|annotation| annotation.ground_truth);
     let items = chosen.map_or(&[][..], |annotation| &annotation.result);
+    if let Some((text, pair)) = data.get("text").and_then(Value::as_str).zip(data.get(PAIR)) {
+        let row = suggestion_tasks::row(text, pair, answer(items), origin);
+        return Ok(T::of_rows(Box::new(once((origin.clone(), row)))));
+    }
 
     let mut tags: IndexMap<Option<&str>, Vec<(&str, &Region)>> = IndexMap::new();
     for item in items {
@@ -122,6 +139,26 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
         T::of_text(annotations.of_document(text.to_owned(), origin))
     });
     Ok(Box::new(rows.collect::<Vec<_>>().into_iter().flatten()))
+}
+
+/// The labels that a suggestion was given. One that was typed replaces the choice, which may be only
+/// the guess.
+fn answer(items: &[Item]) -> Vec<String> {
+    let (mut chosen, mut typed) = (Vec::new(), Vec::new());
+    for item in items {
+        let (labels, list) = match item {
+            Item::Choices { from_name: Some(tag), value } if tag == "relation" => {
+                (&mut chosen, &value["choices"])
+            }
+            Item::TextArea { from_name: Some(tag), value } if tag == "other" => {
+                (&mut typed, &value["text"])
+            }
+            _ => continue,
+        };
+        let names = list.as_array().into_iter().flatten().filter_map(Value::as_str);
+        labels.extend(names.filter_map(unless_blank));
+    }
+    if typed.is_empty() { chosen } else { typed }
 }
 
 /// The likeliest first: those that a tag is named after, then `text`, then the longest.

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::exported::Stored;
 use super::json::{Offset, id_of, names_of, parse};
 use super::row::{Argument, Origin, Row};
 use super::treebank::restore_brackets;
@@ -20,6 +21,10 @@ struct Record {
     /// NYT10m's checked labels, which replace the distant one in `relation`.
     anno_relation_list: Option<Value>,
     representative: Option<Value>,
+    /// These three are `export`'s. Other corpora may have other uses for their names.
+    correction: Option<Value>,
+    overruled: Option<Value>,
+    index: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -32,8 +37,19 @@ struct Entity {
 }
 
 pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
-    let Record { id, text, token, h, t, relation, anno_relation_list, representative } =
-        parse(object)?;
+    let Record {
+        id,
+        text,
+        token,
+        h,
+        t,
+        relation,
+        anno_relation_list,
+        representative,
+        correction,
+        overruled,
+        index,
+    } = parse(object)?;
     let (offsets, text) = match (text, token) {
         (Some(text), _) => (OffsetMap::code_points(&text), text),
         (None, Some(words)) => {
@@ -52,7 +68,13 @@ pub(super) fn row(object: &str, origin: &Origin) -> Result<Row> {
     if labels.is_empty() {
         labels = names_of(relation, "relation")?;
     }
-    let mut row = Row::new(text, [head, tail], labels, origin)?.with_id(id_of(id)?);
+    let mut row = Row::new(text, [head, tail], labels, origin)?;
     row.source.representative = representative == Some(Value::Bool(true));
-    Ok(row)
+    if let Some(Value::Bool(correction)) = correction {
+        let stored = Stored::new(correction, [id.clone(), overruled, index])?;
+        row.source.stored = Some(Box::new(stored));
+    }
+    let is_one_id = |id: &Value| !id.is_array() || row.source.stored.is_none();
+    let id = id_of(id.filter(is_one_id))?;
+    Ok(row.with_id(id))
 }

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use super::bag::Bag;
+use super::marked_pair::MarkedPair;
 use super::row::{Mention, Source};
-use crate::text::{EngineKind, Neighbour, Place, Prediction, SentenceEvidence};
+use crate::text::{EngineKind, Instance, Neighbour, Place, Prediction, SentenceEvidence};
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -43,6 +44,8 @@ struct SentenceField<'a> {
     id: Option<&'a str>,
     h: [usize; 2],
     t: [usize; 2],
+    #[serde(flatten)]
+    pair: MarkedPair<'a>,
     score: f32,
     weight: f32,
     truncated: bool,
@@ -73,15 +76,21 @@ struct NeighbourField<'a> {
     examples: usize,
     correction: bool,
     sentence: usize,
+    #[serde(flatten)]
+    pair: Option<MarkedPair<'a>>,
 }
 
-/// What `relata predict` prints for `bag`. Offsets are in the unit of the bag's file.
+/// What `relata predict` prints for `bag`. The offsets of `h` and `t` are in the unit of the bag's
+/// file, and those of `head` and `tail` count code points of the `text` beside them.
 pub fn prediction_json<'a>(bag: &'a Bag, prediction: &'a Prediction) -> String {
     let (evidence, names) = (&prediction.evidence, prediction.labels.names());
     let neighbour = |neighbour: &'a Neighbour| {
-        let Neighbour { ref id, label, similarity, examples, correction, sentence } = *neighbour;
-        NeighbourField { id, relation: &names[label], similarity, examples, correction, sentence }
+        let Neighbour { ref id, label, similarity, examples, correction, sentence, .. } =
+            *neighbour;
+        let (relation, pair) = (&names[label], neighbour.instance.as_deref().map(MarkedPair::of));
+        NeighbourField { id, relation, similarity, examples, correction, sentence, pair }
     };
+    let rows = bag.as_ref().iter().zip(bag.sources());
     let merges = (evidence.sentences.len()..).zip(&evidence.merges);
     let line = Line {
         h: &bag.sources()[0].head,
@@ -92,7 +101,7 @@ pub fn prediction_json<'a>(bag: &'a Bag, prediction: &'a Prediction) -> String {
         engine: prediction.engine,
         scores: prediction,
         evidence: EvidenceField {
-            sentences: bag.sources().iter().zip(&evidence.sentences).map(sentence_field).collect(),
+            sentences: rows.zip(&evidence.sentences).map(sentence_field).collect(),
             merges: merges
                 .map(|(node, merge)| MergeField { node, heavy: merge.heavy, light: merge.light })
                 .collect(),
@@ -107,7 +116,9 @@ pub fn prediction_json<'a>(bag: &'a Bag, prediction: &'a Prediction) -> String {
     serde_json::to_string(&line).expect("plain data")
 }
 
-fn sentence_field<'a>((source, sentence): (&'a Source, &SentenceEvidence)) -> SentenceField<'a> {
+fn sentence_field<'a>(
+    ((instance, source), sentence): ((&'a Instance, &'a Source), &SentenceEvidence),
+) -> SentenceField<'a> {
     let SentenceEvidence { score, weight, place, truncated } = *sentence;
     let place = match place {
         Place::Leaf { depth } => PlaceField::Depth(depth),
@@ -121,6 +132,7 @@ fn sentence_field<'a>((source, sentence): (&'a Source, &SentenceEvidence)) -> Se
         id,
         h: source.head.pos,
         t: source.tail.pos,
+        pair: MarkedPair::of(instance),
         score,
         weight,
         truncated,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::once;
 
 use super::annotations::Annotated;
+use super::labelled::{answered, keep_standing_labels};
 use super::row::{Entries, Row, Source};
 use crate::error::{Result, error};
 use crate::text::{AnnotatedText, EntityMention};
@@ -59,6 +60,14 @@ impl Record for AnnotatedText {
             relations: BTreeMap::from_iter(relation),
             ..Self::default()
         }
+    }
+
+    fn of_rows(rows: Entries) -> Entries<Self> {
+        let rows = answered(rows, |(_, row)| Some(&row.as_ref().ok()?.source));
+        Box::new(rows.filter_map(|(origin, mut row)| {
+            keep_standing_labels(row.as_mut().ok().map(|row| &mut row.source))
+                .then(|| (origin, row.map(Self::of_row)))
+        }))
     }
 
     fn of_text(text: Annotated) -> Entries<Self> {

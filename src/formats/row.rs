@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use super::exported::{IndexSetup, Stored};
 use super::missing::is_missing_label;
 use crate::error::{Result, ensure};
 use crate::text::{Entity, Instance, OffsetMap, Span, default_id};
@@ -41,13 +42,27 @@ impl Row {
         let labels = labels.iter().filter(|label| !is_missing_label(label));
         // Two spellings of one accent must not make two relations.
         let labels = labels.map(|label| label.nfc().collect()).collect();
-        let source =
-            Source { id: None, head, tail, labels, representative: false, origin: origin.clone() };
+        let source = Source {
+            id: None,
+            head,
+            tail,
+            labels,
+            representative: false,
+            origin: origin.clone(),
+            unanswered: false,
+            stored: None,
+        };
         Ok(Self { instance, source })
     }
 
     pub(super) fn with_id(mut self, id: Option<String>) -> Self {
         self.source.id = id;
+        self
+    }
+
+    /// Says that relata wrote the row for a person to check, who may leave it without a label.
+    pub(super) fn under_review(mut self) -> Self {
+        self.source.unanswered = self.source.labels.is_empty();
         self
     }
 }
@@ -99,9 +114,20 @@ pub struct Source {
     pub representative: bool,
     /// Where the row stands.
     pub origin: Origin,
+    /// Whether it is from `suggest`, `predict` or `extract`, and has no label. Such a row was not
+    /// checked, which is no error: it is not learnt from.
+    pub unanswered: bool,
+    /// If it is from `export`.
+    pub(crate) stored: Option<Box<Stored>>,
 }
 
 impl Source {
+    /// The settings and thresholds of the index that it was exported from. Only the first row of an
+    /// export has them, and only if they are not the defaults.
+    pub fn index_setup(&self) -> Option<&IndexSetup> {
+        self.stored.as_ref()?.setup.as_ref()
+    }
+
     /// The true relations, for uses that cannot do without them.
     pub fn required_labels(&self) -> Result<&[String]> {
         ensure!(

@@ -12,10 +12,11 @@ use super::locate::{
 use super::missing::is_missing;
 use super::row::{Argument, Entries, Origin, Row};
 use super::semeval;
+use super::suggestion_table::{self, GUESS};
 use super::table::{Column, HEAD, Header, RELATION, Record, Records, TAIL};
 use super::tags::{has_tags, remove_tags};
 use crate::error::{Result, ensure, error};
-use crate::text::OffsetMap;
+use crate::text::{OffsetMap, Span};
 
 const ID: Column = &["id"];
 const TEXT: Column = &["text", "sentence"];
@@ -100,18 +101,28 @@ pub(super) fn read(table: Records) -> Entries {
 }
 
 fn row(record: &Record, origin: &Origin) -> Result<Row> {
-    let cells = Cells { record, of_facts: fact_table::wrote(record) };
+    let of_suggestions = suggestion_table::wrote(record);
+    let cells = Cells { record, of_facts: of_suggestions || fact_table::wrote(record) };
     let text = cells.unguarded(record.text(TEXT)?);
     ensure!(!text.trim().is_empty(), InvalidInput, "the row has no `text`");
     let (text, mut arguments) = marked(text, cells)?;
     for (argument, role) in arguments.iter_mut().zip(&ROLES) {
         (argument.id, argument.kind) = (cells.known(role.id)?, cells.known(role.kind)?);
+        if cells.of_facts {
+            let name = role.mention(cells).unwrap_or_default();
+            argument.id.take_if(|id| id == name && is_reformatted(&text, argument.span, name));
+        }
     }
     let labels = match record.list(RELATION)? {
         Some(labels) => labels,
+        None if of_suggestions => {
+            let label = suggestion_table::label(cells.optional(RELATION)?, cells.optional(GUESS)?)?;
+            Vec::from_iter(label.map(str::to_owned))
+        }
         None => Vec::from_iter(cells.optional(RELATION)?.map(str::to_owned)),
     };
-    Ok(Row::new(text, arguments, labels, origin)?.with_id(cells.known(ID)?))
+    let row = Row::new(text, arguments, labels, origin)?.with_id(cells.known(ID)?);
+    Ok(if cells.of_facts { row.under_review() } else { row })
 }
 
 /// The text, and its head and tail as its tags, its offsets or else their names mark them.
@@ -124,7 +135,7 @@ fn marked(text: &str, cells: Cells) -> Result<(String, [Argument; 2])> {
     match [ROLES[0].offsets(record, names[0])?, ROLES[1].offsets(record, names[1])?] {
         [Some(head), Some(tail)] => {
             let tagged = |error| by_tags(text, names).map_err(|_| error);
-            by_offsets(text, names, [head, tail]).or_else(tagged)
+            by_offsets(text, names, [head, tail], cells.of_facts).or_else(tagged)
         }
         [None, None] if has_tags(text) && !cells.of_facts => by_tags(text, names),
         [None, None] => Ok((text.trim().to_owned(), by_name(text.trim(), names, cells.of_facts)?)),
@@ -147,7 +158,7 @@ fn by_tags(tagged: &str, names: [&str; 2]) -> Result<(String, [Argument; 2])> {
     Ok((text, arguments))
 }
 
-/// A row's cells, as they were before `extract` wrote them, if it did.
+/// A row's cells, as they were before `extract` or `suggest` wrote them, if one did.
 #[derive(Clone, Copy)]
 struct Cells<'a> {
     record: &'a Record,
@@ -176,20 +187,44 @@ fn by_offsets(
     text: &str,
     names: [&str; 2],
     positions: [[usize; 2]; 2],
+    of_fact: bool,
 ) -> Result<(String, [Argument; 2])> {
     let mark = |text: String| {
         let offsets = OffsetMap::code_points(&text);
         let [head, tail] = [0, 1].map(|side| {
             let found = Argument::at(&offsets, positions[side]).and_then(|found| {
-                check_quotation(&text[found.span.range()], names[side]).map(|()| found)
+                if !(of_fact && is_reformatted(&text, found.span, names[side])) {
+                    check_quotation(&text[found.span.range()], names[side])?;
+                }
+                Ok(found)
             });
             found.map_err(|error| error.within(ROLES[side].name[0]))
         });
         Ok((text, [head?, tail?]))
     };
     mark(text.to_owned()).or_else(|error| {
-        line_end_variants(text).into_iter().find_map(|text| mark(text).ok()).ok_or(error)
+        // A space after each separator becomes the start of the cell.
+        let unpadded = text.strip_prefix(' ').map(String::from);
+        let mut variants = line_end_variants(text).into_iter().chain(unpadded);
+        variants.find_map(|text| mark(text).ok()).ok_or(error)
     })
+}
+
+/// Whether `cell` may be what a spreadsheet made of the words at `span`, as `03-Mar` of `March 3` and
+/// `7` of `007`. If the cell names other words of the text, a person has changed it.
+fn is_reformatted(text: &str, span: Span, cell: &str) -> bool {
+    let words = &text[span.range()];
+    let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+    let is_truth_value = matches!(cell, "TRUE" | "FALSE") && cell.eq_ignore_ascii_case(words);
+    let elsewhere = [&text[..span.start], &text[span.end..]];
+    // Offsets that have slipped, after an edit of the text, seldom mark whole words.
+    let is_whole = !elsewhere[0].ends_with(char::is_alphanumeric)
+        && !elsewhere[1].starts_with(char::is_alphanumeric)
+        && words.trim() == words;
+    cell != words
+        && is_whole
+        && (is_truth_value || has_digit(words) && has_digit(cell))
+        && elsewhere.iter().all(|rest| count_whole_words(rest, cell) == 0)
 }
 
 /// A fact is about one particular mention, so there a name that is repeated cannot be guessed at.

@@ -26,6 +26,7 @@ mod vote_shares;
 
 pub use example::Example;
 pub use features::MAX_ENTITY_BYTES;
+pub(crate) use features::{Outline, OutlineFeature};
 pub use handle::{Counts, Index};
 pub use limits::{MAX_EXAMPLES, MAX_NAME_BYTES};
 pub use settings::{Access, FeatureSet, MAX_BANDS, MAX_NEIGHBOURS, MAX_ROWS, Settings};

@@ -48,7 +48,11 @@ impl<'a> Evaluator<'a> {
         mut bad_row: impl FnMut(Error),
     ) -> Result<Report> {
         let (mut evaluation, mut findings) = (Evaluation::default(), Findings::default());
-        for batch in self.engine.score_stream(self.data.bags(bags)?, cancel) {
+        let engine = match self.page {
+            Some(_) => self.engine.with_neighbour_texts(),
+            None => self.engine.clone(),
+        };
+        for batch in engine.score_stream(self.data.bags(bags)?, cancel) {
             for scored in batch? {
                 let added = scored.and_then(|(bag, mut prediction)| {
                     let mut gold = bag.labels()?;

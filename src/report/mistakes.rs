@@ -79,10 +79,11 @@ fn card(item: &Item) -> Markup {
 fn neighbours(Prediction { labels, evidence, .. }: &Prediction) -> Markup {
     html! {
         table.neighbours {
-            tr { th { "Nearest examples, by id" } th { "Label" } th { "Similarity" } th {} }
+            tr { th { "Nearest examples" } th { "Label" } th { "Similarity" } th {} }
             @for neighbour in evidence.neighbours.iter().take(MAX_NEIGHBOURS) {
                 tr {
                     td {
+                        @if let Some(instance) = &neighbour.instance { (highlighted(instance)) " " }
                         code { (neighbour.id) }
                         @if neighbour.correction { " (a correction)" }
                         @if neighbour.examples > 1 { " and " (neighbour.examples - 1) " like it" }

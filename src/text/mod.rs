@@ -18,6 +18,7 @@ mod schema;
 mod script;
 mod sentences;
 mod span;
+mod suggestion;
 mod symmetry;
 mod units;
 
@@ -45,6 +46,7 @@ pub(crate) use script::{is_superscript_digit, is_unspaced, is_word_part};
 pub(crate) use sentences::{BLOCK_BYTES, Block, ends_in_abbreviation, sentence_ends};
 pub use sentences::{MAX_SENTENCE_BYTES, sentences};
 pub use span::Span;
+pub use suggestion::Suggestion;
 pub use symmetry::Symmetry;
 pub(crate) use symmetry::{NamePair, Reversals};
 pub use units::OffsetUnit;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::instance::Instance;
 use super::labels::Labels;
 
 /// An engine's answer for one bag.
@@ -193,4 +194,8 @@ pub struct Neighbour {
     pub correction: bool,
     /// The position in the bag of the sentence that it resembles.
     pub sentence: usize,
+    /// The example's text and entities, from an engine
+    /// [`with_neighbour_texts`](crate::Engine::with_neighbour_texts). `None` from any other, and if the
+    /// example has been deleted meanwhile.
+    pub instance: Option<Arc<Instance>>,
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::formats::{Bag, read_bags};
+use crate::formats::{Bag, read_labelled_bags};
 use crate::text::example::Example;
 
 /// A bag or a piece of one, so that a corpus can be streamed in any order.
@@ -21,7 +21,7 @@ pub fn read_parts<P: AsRef<Path>>(
     paths: &[P],
     grouped: bool,
 ) -> Result<impl Iterator<Item = Result<Part>> + Send + use<P>> {
-    Ok(read_bags(paths, false)?.map(move |row| Part::of_row(row?, grouped)))
+    Ok(read_labelled_bags(paths, false)?.map(move |row| Part::of_row(row?, grouped)))
 }
 
 impl Part {

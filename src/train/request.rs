@@ -59,7 +59,11 @@ impl TrainRequest {
         bad_row: impl FnMut(Error) + Send,
     ) -> Result<Training> {
         self.refuse_idle_options()?;
-        let Self { start, out, options, .. } = self;
+        let (Self { start, out, .. }, mut options) = (self, self.options.clone());
+        if options.negative.is_none() && !options.further {
+            options.negative = data.exported_negative();
+        }
+        let options = &options;
         let (files, skip_bad) = (data.split_by_file(), options.skip_bad_examples);
         let record = if self.joint || options.further && is_joint(&locate(start)?) {
             let texts = good_rows(files.iter().map(Dataset::texts), skip_bad, bad_row)?;

@@ -30,6 +30,8 @@ mod joint;
 mod joint_training;
 mod names;
 #[cfg(feature = "cli")]
+mod reading_back;
+#[cfg(feature = "cli")]
 mod ready;
 mod recognizer;
 mod reference;
@@ -39,6 +41,7 @@ mod scoring_cases;
 mod sentences;
 mod sharing;
 mod shipping;
+mod suggesting;
 mod tables;
 mod text_cases;
 mod training;

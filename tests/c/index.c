@@ -51,6 +51,17 @@ static void it_learns_explains_and_forgets(void) {
   const RelataNeighbour nearest = evidence_of(predictions, 0).neighbours[0];
   CHECK(equals(nearest.id, "one") && nearest.similarity == 1);
   CHECK(equals(view_of(predictions).labels[nearest.label], "founder"));
+  CHECK(evidence_of(predictions, 0).neighbour_instance_count == 0);
+  relata_predictions_free(predictions);
+
+  RelataEngine* with_texts = NULL;
+  OK(relata_engine_with_neighbour_texts(index, &with_texts, NULL));
+  predictions = score(with_texts, &founded, 1);
+  relata_engine_close(with_texts);
+  const RelataEvidence evidence = evidence_of(predictions, 0);
+  const RelataInstance stored = evidence.neighbour_instances[0];
+  CHECK(evidence.neighbour_instance_count == evidence.neighbour_count);
+  CHECK(equals(stored.text, founded.text.data) && stored.tail.start == founded.tail.start);
   relata_predictions_free(predictions);
 
   const RelataText id = text("one"), label = text("owner");

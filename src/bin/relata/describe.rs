@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relata::formats::{read_bags, read_descriptions};
+use relata::formats::{read_descriptions, read_labelled_bags};
 use relata::train::Example;
 use relata::{Cancel, Device, describe};
 
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { relations, out, encoder, fit, bags, device }: &Arguments) -> Outcome {
     let (descriptions, mut bad) = (read_descriptions(relations)?, BadRows::default());
-    let rows = fit.as_ref().map(|path| read_bags(&[path], *bags)).transpose()?;
+    let rows = fit.as_ref().map(|path| read_labelled_bags(&[path], *bags)).transpose()?;
     let examples: Option<Vec<_>> =
         rows.map(|rows| rows.filter_map(|bag| bad.keep(bag.and_then(Example::try_from))).collect());
     let checkpoint = hub::encoder_folder(encoder)?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relata::formats::read_bags;
+use relata::formats::{read_bags, read_labelled_bags};
 use relata::index::{Access, FeatureSet, Index, Settings};
 use relata::train::Example;
 use relata::{Cancel, Engine, Indexing};
@@ -11,8 +11,7 @@ use crate::outcome::{BadRows, Outcome, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Corpus files, plain or gzipped, or - for standard input
-    #[arg(required_unless_present_any = ["relabel", "delete", "fit"])]
+    /// Corpus files, plain or gzipped, or - for standard input. With none, a new index is empty
     data: Vec<PathBuf>,
     /// The index file to create or change
     #[arg(long, value_name = "FILE")]
@@ -63,11 +62,16 @@ struct SettingArguments {
 }
 
 impl SettingArguments {
-    fn preset(&self) -> Settings {
-        match self.features {
-            Some(FeatureSet::Paper) => Settings::paper(),
+    /// `exported` are the settings of the index that the data comes from.
+    fn preset(&self, exported: Option<&Settings>) -> Settings {
+        let mut preset = match (self.features, exported) {
+            (None, Some(exported)) => return exported.clone(),
+            (Some(own), Some(exported)) if own == exported.features => return exported.clone(),
+            (Some(FeatureSet::Paper), _) => Settings::paper(),
             _ => Settings::default(),
-        }
+        };
+        preset.negative = exported.and_then(|exported| exported.negative.clone());
+        preset
     }
 
     /// `base`, with whatever was given.
@@ -83,10 +87,15 @@ impl SettingArguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { data, out, settings, corrections, replace, ignore_ids, .. } = arguments;
-    let bags = read_bags(data, false)?;
-    let engine = Engine::from(match data.is_empty() {
-        true => Index::open(out, Access::ReadWrite)?,
-        false => Index::open_or_create(out, &settings.over(settings.preset()))?,
+    let mut bags = read_bags(data, false)?.peekable();
+    let exported = bags.peek().and_then(|bag| bag.as_ref().ok()?.sources()[0].index_setup());
+    let wanted = settings.over(settings.preset(exported.map(|setup| &setup.settings)));
+    let changes =
+        arguments.fit.is_some() || !arguments.relabel.is_empty() || !arguments.delete.is_empty();
+    let engine = Engine::from(match exported {
+        Some(setup) => setup.open_or_create(out, &wanted)?,
+        None if data.is_empty() && changes => Index::open(out, Access::ReadWrite)?,
+        None => Index::open_or_create(out, &wanted)?,
     });
     let index = engine.index()?;
     if settings.over(index.settings().clone()) != *index.settings() {
@@ -109,7 +118,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         bad.keep(done);
     }
     if let Some(path) = &arguments.fit {
-        let examples = read_bags(&[path], arguments.bags)?
+        let examples = read_labelled_bags(&[path], arguments.bags)?
             .filter_map(|bag| bad.keep(bag.and_then(Example::try_from)));
         engine.fit_thresholds(&examples.collect::<Vec<_>>(), &Cancel::new())?;
     }

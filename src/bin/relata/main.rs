@@ -9,6 +9,7 @@ mod download;
 mod engine;
 mod eval;
 mod eval_facts;
+mod export;
 mod extract;
 mod finder;
 mod hub;
@@ -18,6 +19,7 @@ mod label;
 mod outcome;
 mod predict;
 mod scoring;
+mod suggest;
 mod teacher;
 mod text;
 mod train;
@@ -61,6 +63,10 @@ enum Command {
     Annotate(annotate::Arguments),
     /// Make training data from raw text, and a knowledge base or an engine
     Label(label::Arguments),
+    /// Print the pairs that are most worth labelling, with the engine's guesses
+    Suggest(suggest::Arguments),
+    /// Print the examples of an index, as a corpus for `train` or `index`
+    Export(export::Arguments),
     /// Fetch a checkpoint from Hugging Face into the cache, and print its folder
     Download(download::Arguments),
     /// Show the version and the devices, and describe an engine
@@ -95,6 +101,8 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Extract(arguments) => extract::run(&arguments),
         Command::Annotate(arguments) => annotate::run(&arguments),
         Command::Label(arguments) => label::run(&arguments),
+        Command::Suggest(arguments) => suggest::run(arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Download(arguments) => download::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     }

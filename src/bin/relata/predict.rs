@@ -10,7 +10,7 @@ use crate::outcome::{BadRows, Outcome};
 use crate::scoring::Arguments;
 
 pub fn run(Arguments { engine, data, bags }: &Arguments) -> Outcome {
-    let (engine, paths, grouped) = (engine.open()?, [data.clone()], *bags);
+    let (engine, paths, grouped) = (engine.open()?.with_neighbour_texts(), [data.clone()], *bags);
     let (mut out, mut bad) = (BufWriter::new(io::stdout().lock()), BadRows::default());
     let answer = |bags: &mut dyn Iterator<Item = _>| -> Outcome {
         for batch in engine.score_stream(bags, &Cancel::new()) {

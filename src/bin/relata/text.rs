@@ -33,6 +33,11 @@ impl Arguments {
         self.documents.unwrap_or_else(|| DocumentLayout::of(path))
     }
 
+    /// Takes away the files that are `no_text`, unless --documents says how to read them.
+    pub fn take_files(&mut self, no_text: impl Fn(&std::path::Path) -> bool) -> Vec<PathBuf> {
+        self.text.extract_if(.., |path| self.documents.is_none() && no_text(path)).collect()
+    }
+
     fn inputs(&self) -> Vec<(PathBuf, DocumentLayout)> {
         self.text.iter().map(|path| (path.clone(), self.layout(path))).collect()
     }

@@ -57,6 +57,7 @@ fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighb
                 examples: group.expect("a correction is in its node").examples(),
                 correction: true,
                 sentence,
+                instance: None,
             }
         };
         return verdict.corrections.iter().map(neighbour).collect();
@@ -71,6 +72,7 @@ fn neighbours(verdict: &Verdict, sentence: usize, memory: &Memory) -> Vec<Neighb
             examples: group.examples(),
             correction: false,
             sentence,
+            instance: None,
         }));
         neighbours[start..].sort_unstable_by_key(|neighbour| neighbour.label);
     }
