@@ -36,6 +36,17 @@ func (x *Index) WithRelations(relations ...string) (*Index, error) {
 	return asIndex(x.Engine.WithRelations(relations...))
 }
 
+// WithNeighbourTexts returns another handle to the engine, whose evidence has each neighbour's
+// Instance. Scoring with it reads the index's file. Close each handle, in any order.
+func (e *Engine) WithNeighbourTexts() (*Engine, error) {
+	return e.derive(func(out **C.RelataEngine, failure errorOut) C.RelataStatus {
+		return C.relata_engine_with_neighbour_texts(e.handle, out, failure)
+	})
+}
+
+// WithNeighbourTexts is [Engine.WithNeighbourTexts] for a handle that can still learn.
+func (x *Index) WithNeighbourTexts() (*Index, error) { return asIndex(x.Engine.WithNeighbourTexts()) }
+
 // WithThreshold is [Engine.WithThreshold] for a handle that can still learn.
 func (x *Index) WithThreshold(threshold float32) (*Index, error) {
 	return asIndex(x.Engine.WithThreshold(threshold))

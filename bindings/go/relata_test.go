@@ -156,3 +156,14 @@ func TestALoggerMayPanicAndBeRemoved(t *testing.T) {
 		t.Errorf("logged %q", log.lines)
 	}
 }
+
+func TestANeighbourHasItsTextOnRequest(t *testing.T) {
+	index := must(relata.NewIndex(nil))
+	defer index.Close()
+	showing := must(index.WithNeighbourTexts())
+	defer showing.Close()
+	taught := works
+	taught.Tail.Kind = "ORG"
+	must(showing.Add(ctx, relata.Example{Instance: taught, Label: "works_at"}))
+	equal(t, must(showing.Classify(ctx, taught)).Evidence.Neighbours[0].Instance, taught)
+}

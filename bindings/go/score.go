@@ -84,6 +84,8 @@ type Neighbour struct {
 	Sentence   int     // the position in the bag of the sentence that it resembles
 	Similarity float32 // from 0 to 1, which means the same features
 	Correction bool    // it is a correction that matched exactly, and so decided alone
+	// Instance is the example's text and entities. It is zero unless the engine is from WithNeighbourTexts.
+	Instance Instance
 }
 
 // Classify scores one instance. If the instance is bad, that is the error.
@@ -188,16 +190,24 @@ func goEvidence(raw *C.RelataEvidence, labels []string) Evidence {
 	merge := func(m C.RelataMerge) Merge { return Merge{int(m.heavy), int(m.light)} }
 	neighbour := func(n C.RelataNeighbour) Neighbour {
 		return Neighbour{goString(n.id), labels[n.label], int(n.examples), int(n.sentence),
-			float32(n.similarity), bool(n.correction)}
+			float32(n.similarity), bool(n.correction), Instance{}}
+	}
+	neighbours := convert(unsafe.Slice(raw.neighbours, raw.neighbour_count), neighbour)
+	for i, example := range unsafe.Slice(raw.neighbour_instances, raw.neighbour_instance_count) {
+		neighbours[i].Instance = Instance{goString(example.text), goEntity(example.head), goEntity(example.tail)}
 	}
 	return Evidence{
 		Sentences:    convert(unsafe.Slice(raw.sentences, raw.sentence_count), sentence),
 		Merges:       convert(unsafe.Slice(raw.merges, raw.merge_count), merge),
-		Neighbours:   convert(unsafe.Slice(raw.neighbours, raw.neighbour_count), neighbour),
+		Neighbours:   neighbours,
 		Reduced:      raw.reduced != 0,
 		Truncated:    raw.truncated != 0,
 		Descriptions: goDescriptions(unsafe.Slice(raw.descriptions, raw.description_count), labels),
 	}
+}
+
+func goEntity(raw C.RelataEntity) Entity {
+	return Entity{int(raw.start), int(raw.end), goString(raw.kind)}
 }
 
 func goDescriptions(raw []C.RelataText, labels []string) map[string]string {

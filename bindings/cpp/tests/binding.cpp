@@ -265,6 +265,14 @@ void a_knowledge_base_marks_facts_as_known_or_new() {
   CHECK(status_of([&] { relata::KnowledgeBase::open("missing.csv", &finder); }) == Status::io);
 }
 
+void a_neighbour_has_its_text_only_on_request() {
+  auto index = relata::Index::in_memory();
+  index.add({{kWorks, "works_at"}});
+  CHECK(index.classify(kWorks).evidence().neighbours.at(0).text.empty());
+  const auto near = index.with_neighbour_texts().classify(kWorks).evidence().neighbours.at(0);
+  CHECK(near.text == kWorks.text && near.head.end == 3 && near.tail.start == 13);
+}
+
 // Only with the library of tests/bindings/panicking.rs.
 void a_panic_is_thrown_as_an_error() {
   CHECK(status_of([] { relata::Engine{model}; }) == Status::internal);
@@ -295,6 +303,7 @@ int main(int argc, char** argv) {
   RUN(a_precision_needs_fitted_thresholds);
   RUN(descriptions_given_at_run_time_replace_the_folders);
   RUN(a_knowledge_base_marks_facts_as_known_or_new);
+  RUN(a_neighbour_has_its_text_only_on_request);
   RUN(a_logger_may_throw_and_be_removed);
   RUN(threads_share_an_engine_and_get_their_own_errors);
   RUN(both_engines_run_on_a_small_stack);

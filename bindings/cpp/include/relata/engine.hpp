@@ -109,6 +109,12 @@ class Engine {
                                              raw.data(), raw.size()));
   }
 
+  /// Another handle to this engine, whose evidence has each neighbour's text. Scoring with it reads
+  /// the index's file.
+  Engine with_neighbour_texts() const {
+    return Engine(detail::make<RelataEngine>(relata_engine_with_neighbour_texts, native_handle()));
+  }
+
   /// For a folder from `relata describe`: another engine, which shares this one's encoder and
   /// judges these relations in place of the folder's.
   Engine describing(const std::vector<Description>& descriptions) const {

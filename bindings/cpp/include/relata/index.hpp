@@ -68,6 +68,7 @@ class Index : public Engine {
 
   Index with_threshold(float threshold) const { return Index(Engine::with_threshold(threshold)); }
   Index with_precision(float precision) const { return Index(Engine::with_precision(precision)); }
+  Index with_neighbour_texts() const { return Index(Engine::with_neighbour_texts()); }
   Index with_relations(const std::vector<std::string>& relations) const {
     return Index(Engine::with_relations(relations));
   }

@@ -40,6 +40,11 @@ struct Neighbour {
   size_t sentence;
   float similarity;
   bool correction;
+  /// The example's text, and its entities' bytes in it. The text is empty unless the engine is from
+  /// `with_neighbour_texts`.
+  std::string text = {};
+  RelataSpan head = {};
+  RelataSpan tail = {};
 };
 
 /// How one prediction came about. It owns its data. See RelataEvidence.
@@ -114,6 +119,12 @@ class Prediction : public Item<detail::Predicted> {
       evidence.neighbours.push_back({std::string(detail::from_c(near.id)),
                                      std::string(label(near.label)), near.examples, near.sentence,
                                      near.similarity, near.correction});
+    }
+    for (size_t i = 0; i < raw.neighbour_instance_count; i++) {
+      const auto& [text, head, tail] = raw.neighbour_instances[i];
+      evidence.neighbours[i].text = detail::from_c(text);
+      evidence.neighbours[i].head = {head.start, head.end};
+      evidence.neighbours[i].tail = {tail.start, tail.end};
     }
     for (size_t column = 0; column < raw.description_count; column++) {
       const std::string_view description = detail::from_c(raw.descriptions[column]);

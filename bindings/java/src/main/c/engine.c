@@ -36,6 +36,19 @@ static float* take_vectors(Call* call, jobjectArray vectors, size_t count, size_
 
 // ---- Results, as Reply.java reads them ----------------------------------------------------------
 
+static void put_entity(Call* call, RelataEntity entity) {
+  put_span(call, (RelataSpan){entity.start, entity.end});
+  put_text(call, entity.kind);
+}
+
+// An empty text stands for none, and has no entities after it.
+static void put_instance(Call* call, const RelataInstance* instance) {
+  put_text(call, instance ? instance->text : (RelataText){0});
+  if (!instance || instance->text.length == 0) return;
+  put_entity(call, instance->head);
+  put_entity(call, instance->tail);
+}
+
 static void put_evidence(Call* call, const RelataPredictions* predictions, size_t item) {
   RelataEvidence evidence = {.size = sizeof evidence};
   relata_predictions_evidence(predictions, item, &evidence, NULL);
@@ -59,6 +72,7 @@ static void put_evidence(Call* call, const RelataPredictions* predictions, size_
     put_int(call, neighbour->sentence);
     put_float(call, neighbour->similarity);
     put_int(call, neighbour->correction);
+    put_instance(call, evidence.neighbour_instance_count ? &evidence.neighbour_instances[i] : NULL);
   }
   put_int(call, evidence.reduced);
   put_int(call, evidence.truncated);
@@ -183,6 +197,13 @@ NATIVE(jbyteArray, withPrecision, jlong engine, jfloat precision) {
   Call call = begin(env, NULL);
   RelataEngine* derived = NULL;
   (void)SUCCEEDS(&call, relata_engine_with_precision, pointer(engine), precision, &derived);
+  return finish_opening(&call, derived);
+}
+
+NATIVE(jbyteArray, withNeighbourTexts, jlong engine) {
+  Call call = begin(env, NULL);
+  RelataEngine* derived = NULL;
+  (void)SUCCEEDS(&call, relata_engine_with_neighbour_texts, pointer(engine), &derived);
   return finish_opening(&call, derived);
 }
 

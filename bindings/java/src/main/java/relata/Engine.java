@@ -175,6 +175,18 @@ public sealed class Engine implements AutoCloseable permits Index {
         Handle.ofEngine(handle.withAddress(engine -> Native.describe(engine, bytes))));
   }
 
+  /**
+   * Another handle to this engine, whose evidence has each neighbour's text. Scoring with it reads
+   * the index's file. Close each handle, in any order.
+   */
+  public Engine withNeighbourTexts() {
+    return new Engine(neighbourTextsHandle());
+  }
+
+  Handle neighbourTextsHandle() {
+    return Handle.ofEngine(handle.withAddress(Native::withNeighbourTexts));
+  }
+
   Handle relationsHandle(List<String> relations) {
     Request request = new Request().putList(relations, Request::putText);
     byte[] bytes = request.throwIfFaulty("relation").bytes();

@@ -2,6 +2,7 @@ package relata;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * How one prediction came about.
@@ -63,7 +64,25 @@ public record Evidence(
    * @param sentence the position in the bag of the sentence that it resembles
    * @param similarity from 0 to 1, which means the same features
    * @param correction whether it is a correction that matched exactly, and so decided alone
+   * @param instance its text and entities, if the engine is from {@link Engine#withNeighbourTexts}
    */
   public record Neighbour(
-      String id, String label, long examples, int sentence, float similarity, boolean correction) {}
+      String id,
+      String label,
+      long examples,
+      int sentence,
+      float similarity,
+      boolean correction,
+      Optional<Instance> instance) {
+    /** A neighbour without its text. */
+    public Neighbour(
+        String id,
+        String label,
+        long examples,
+        int sentence,
+        float similarity,
+        boolean correction) {
+      this(id, label, examples, sentence, similarity, correction, Optional.empty());
+    }
+  }
 }

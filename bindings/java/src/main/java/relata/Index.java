@@ -74,6 +74,11 @@ public final class Index extends Engine {
   }
 
   @Override
+  public Index withNeighbourTexts() {
+    return new Index(neighbourTextsHandle());
+  }
+
+  @Override
   public Index withRelations(List<String> relations) {
     return new Index(relationsHandle(relations));
   }

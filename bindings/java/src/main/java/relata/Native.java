@@ -56,6 +56,8 @@ final class Native {
 
   static native byte[] withRelations(long engine, byte[] request);
 
+  static native byte[] withNeighbourTexts(long engine);
+
   static native byte[] describe(long engine, byte[] request);
 
   static native byte[] encode(long engine, byte[] request, long cancel);

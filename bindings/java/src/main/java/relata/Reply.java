@@ -256,6 +256,26 @@ final class Reply {
 
   private Evidence.Neighbour takeNeighbour(List<String> labels) {
     return new Evidence.Neighbour(
-        takeText(), labels.get(takeInt()), takeLong(), takeInt(), buffer.getFloat(), takeBoolean());
+        takeText(),
+        labels.get(takeInt()),
+        takeLong(),
+        takeInt(),
+        buffer.getFloat(),
+        takeBoolean(),
+        takeInstance());
+  }
+
+  private Optional<Instance> takeInstance() {
+    String text = takeText();
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    var offsets = new Offsets(text);
+    return Optional.of(new Instance(text, takeEntity(offsets), takeEntity(offsets)));
+  }
+
+  private Entity takeEntity(Offsets offsets) {
+    Span span = takeSpan(offsets);
+    return new Entity(span.start(), span.end(), takeText());
   }
 }

@@ -74,4 +74,15 @@ class IndexTest {
         Status.UNSUPPORTED,
         assertThrows(RelataException.class, () -> Index.open(Fixtures.MODEL)).status());
   }
+
+  @Test
+  void aNeighbourHasItsTextOnRequestInUtf16() {
+    Instance taught = Fixtures.instance("😀 Zoë founded Acme", "Zoë", "Acme");
+    try (Index index = Index.inMemory();
+        Index showing = index.withNeighbourTexts()) {
+      showing.add(List.of(new Example(taught, "founder")));
+      Evidence.Neighbour near = showing.classify(taught).evidence().neighbours().get(0);
+      assertEquals(taught, near.instance().orElseThrow());
+    }
+  }
 }
