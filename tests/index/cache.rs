@@ -154,6 +154,17 @@ fn a_cache_does_not_hide_damage_to_the_file() {
 }
 
 #[test]
+fn damage_that_was_done_while_a_writer_was_open_is_not_vouched_for() {
+    let (_folder, path) = large_index();
+    let index = writer(&path);
+    add(&index, &corpus(3, 500));
+    let statement = "UPDATE examples SET label = 'x' WHERE id = '77'";
+    rusqlite::Connection::open(&path).unwrap().execute_batch(statement).unwrap();
+    drop(index);
+    assert_eq!(kind(Index::open(&path, Access::ReadOnly)), Some(Damaged));
+}
+
+#[test]
 fn no_cache_keeps_anything_of_a_deleted_example() {
     let (folder, path) = large_index();
     let (index, kept) = (writer(&path), &EXAMPLES[..EXAMPLES.len() - 1]);

@@ -9,11 +9,13 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::bounds::most_file_bytes;
 use super::catch_up::Position;
 use super::connection::{companion, connect};
+use super::soundness::{check_rows, hash_of_file};
 use super::{rows, schema};
 use crate::error::{Error, Result, ensure};
 use crate::index::arrays::{ArrayReader, ArrayWriter};
@@ -31,6 +33,14 @@ const LEAST_EXAMPLES: usize = 10_000;
 /// It is written again once it lacks one change for this many examples.
 const EXAMPLES_A_LACKING_CHANGE: usize = 256;
 
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    /// The state of the index that the cache holds.
+    pub position: Position,
+    /// The hash of the index's file, whose rows were all checked as the cache was written.
+    pub sound_file: u64,
+}
+
 /// How many changes a cache lacks after some more, or `None` if there is none that may stay.
 pub(super) fn lacking_after(lacking: Option<usize>, changes: &[Change]) -> Option<usize> {
     lacking.filter(|_| !changes.iter().any(Change::erases)).map(|lacking| lacking + changes.len())
@@ -47,6 +57,18 @@ pub(super) fn exists(index: &Path) -> bool {
 
 /// What the cache of `index` holds, if it is whole and this build could have written it.
 pub(super) fn read(index: &Path, settings: &Settings) -> Option<(Memory, Position)> {
+    read_with(index, settings, |header, rest| Ok((Memory::load(settings, rest)?, header.position)))
+}
+
+pub(super) fn read_header(index: &Path, settings: &Settings) -> Option<Header> {
+    read_with(index, settings, |header, _| Ok(header))
+}
+
+fn read_with<T>(
+    index: &Path,
+    settings: &Settings,
+    read_rest: impl FnOnce(Header, &mut ArrayReader) -> io::Result<T>,
+) -> Option<T> {
     let path = companion(index, CACHE);
     let read = || {
         let mut file = open(&path)?;
@@ -55,8 +77,7 @@ pub(super) fn read(index: &Path, settings: &Settings) -> Option<(Memory, Positio
             return Err(io::Error::other("it is not a file of the index's owner"));
         }
         let mut from = ArrayReader::new(&mut file, metadata.len(), version(settings));
-        let (revision, digest) = from.json()?;
-        Ok((Memory::load(settings, &mut from)?, Position { revision, digest }))
+        read_rest(from.json()?, &mut from)
     };
     read().inspect_err(|cause| log::debug!("{} is not used: {cause}", path.display())).ok()
 }
@@ -71,15 +92,16 @@ pub(super) fn write(
     let write = || {
         let connection = connect(index)?;
         let snapshot = connection.unchecked_transaction()?;
-        let digest = schema::state(&snapshot)?.digest;
+        let state = schema::state(&snapshot)?;
         let added = rows::checksum_after(&snapshot, position.revision)?;
-        ensure!(position.digest.wrapping_add(added) == digest, Busy, "examples have changed");
-        publish(index, |bytes| {
+        ensure!(position.digest.wrapping_add(added) == state.digest, Busy, "examples have changed");
+        let fill = |bytes: &mut dyn Write| {
+            let sound_file = check_rows(&snapshot, &state).and_then(|()| hash_of_file(index));
             let mut to = ArrayWriter::new(bytes, version(settings));
-            to.json(&(position.revision, position.digest))?;
+            to.json(&Header { position, sound_file: sound_file.map_err(io::Error::other)? })?;
             memory.save(settings, &mut to)
-        })
-        .map_err(|cause| Error::io(&companion(index, DRAFT), cause))
+        };
+        publish(index, fill).map_err(|cause| Error::io(&companion(index, DRAFT), cause))
     };
     write().inspect_err(|error| log::debug!("{} gets no cache: {error}", index.display())).is_ok()
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
 use super::rows;
 use super::schema::State;
@@ -17,7 +18,7 @@ const STEP_ROWS: usize = 4096;
 const STEP_BYTES: usize = 8 << 20;
 
 /// Which state of the file some memory holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Position {
     /// It has seen every row up to this one.
     pub revision: i64,

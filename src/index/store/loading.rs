@@ -5,10 +5,12 @@ use std::thread;
 
 use rusqlite::Connection;
 
+use super::cache::{self, Header};
 use super::catch_up::{Position, read_changes};
 use super::connection::use_rollback_journal;
 use super::schema::{self, State};
-use super::{cache, rows, thresholds};
+use super::soundness::{check_rows, hash_of_file};
+use super::thresholds;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::index::change::describe;
 use crate::index::memory::Memory;
@@ -54,10 +56,11 @@ pub(super) fn load(connection: &Connection, path: &Path, state: &State) -> Resul
 /// A cache spares the work of describing the rows, but a file whose rows are damaged is still refused.
 /// With a second thread, one is read while the others are checked.
 fn from_cache(connection: &Connection, path: &Path, state: &State) -> Result<Option<Loaded>> {
+    let Some(header) = cache::read_header(path, &state.settings) else { return Ok(None) };
     let read = || cache::read(path, &state.settings);
     let (cached, latest) = thread::scope(|scope| {
         let reader = (threads() > 1).then(|| thread::Builder::new().spawn_scoped(scope, read).ok());
-        let latest = check_rows(connection)?;
+        let latest = check_file(connection, path, &header)?;
         let cached = reader.flatten().map_or_else(read, |reader| reader.join().unwrap_or_default());
         Ok::<_, Error>((cached, latest))
     })?;
@@ -70,12 +73,13 @@ fn from_cache(connection: &Connection, path: &Path, state: &State) -> Result<Opt
 }
 
 /// Gives the number of the file's last write.
-fn check_rows(connection: &Connection) -> Result<i64> {
+fn check_file(connection: &Connection, path: &Path, cached: &Header) -> Result<i64> {
     let snapshot = connection.unchecked_transaction()?;
-    let State { revision, digest, empty_digest, .. } = schema::state(&snapshot)?;
-    let found = empty_digest.wrapping_add(rows::checksum_after(&snapshot, 0)?);
-    ensure!(found == digest, Damaged, "the index has lost examples");
-    Ok(revision)
+    let state = schema::state(&snapshot)?;
+    if state.digest != cached.position.digest || hash_of_file(path)? != cached.sound_file {
+        check_rows(&snapshot, &state)?;
+    }
+    Ok(state.revision)
 }
 
 /// It reads a step at a time, which bounds the memory that it borrows and lets a writer in between.

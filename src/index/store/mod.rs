@@ -17,6 +17,7 @@ mod range_locks;
 mod rows;
 mod schema;
 mod snapshot;
+mod soundness;
 mod texts;
 mod thresholds;
 mod vfs;
