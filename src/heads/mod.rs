@@ -5,3 +5,4 @@ pub(crate) mod entailment;
 pub(crate) mod hfmre;
 pub(crate) mod joint;
 pub(crate) mod tagger;
+pub(crate) mod weights;

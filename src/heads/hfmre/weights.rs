@@ -1,14 +1,10 @@
 //! The head's tensors, and their names in a model's file.
 
 use super::settings::Settings;
-use crate::backend::{EncoderWeights, Id, Linear, RandomWeights, Slot, Tensor};
+use crate::backend::{Linear, RandomWeights, Slot, Tensor};
+use crate::heads::weights::{self, Parameters};
 
-/// One `T` for each parameter of a model: its values, its number, or its place in a file.
-#[derive(Clone, Debug)]
-pub(crate) struct Weights<T> {
-    pub encoder: EncoderWeights<T>,
-    pub head: Head<T>,
-}
+pub(crate) type Weights<T> = weights::Weights<T, Head<T>>;
 
 /// What HFMRE adds to the encoder.
 #[derive(Clone, Debug)]
@@ -21,30 +17,18 @@ pub(crate) struct Head<T> {
     pub queries: Linear<T>,
 }
 
-impl<T> Weights<T> {
-    /// The same structure with `convert` applied to each parameter, always in the same order.
-    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> Weights<U> {
-        let Head { project, merge, queries } = &self.head;
-        let encoder = self.encoder.map(&mut convert);
-        let head = Head {
-            project: project.map(&mut convert),
-            merge: merge.as_ref().map(|merge| merge.map(&mut convert)),
-            queries: queries.map(&mut convert),
-        };
-        Weights { encoder, head }
-    }
+impl<T> Parameters<T> for Head<T> {
+    type Of<U> = Head<U>;
 
-    /// Every parameter, in the order of [`map`](Self::map).
-    pub fn list(&self) -> Vec<&T> {
-        let mut all = Vec::new();
-        self.map(|parameter| all.push(parameter));
-        all
-    }
-
-    /// Each parameter's position in [`list`](Self::list).
-    pub fn ids(&self) -> Weights<Id> {
-        let mut numbers = 0..;
-        self.map(|_| numbers.next().expect("it has no end"))
+    fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Head<U>
+    where
+        T: 'a,
+    {
+        Head {
+            project: self.project.map(convert),
+            merge: self.merge.as_ref().map(|merge| merge.map(convert)),
+            queries: self.queries.map(convert),
+        }
     }
 }
 

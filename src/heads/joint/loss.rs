@@ -13,6 +13,7 @@ use crate::backend::{
     Dropout, EncoderSpec, Id, Ops, Packed, Role, Sentence, Tensor, backprop, ranges,
 };
 use crate::error::Result;
+use crate::heads::weights::Parameters;
 use crate::text::Belief;
 
 /// The mean loss of a word's tag counts this many times the relations' loss for one entity.

@@ -5,6 +5,7 @@ use super::passage::{Mention, Passage, distance};
 use super::tape::{Node, Tape};
 use super::weights::Head;
 use crate::backend::{Dropout, Tensor, ranges};
+use crate::heads::weights::Parameters;
 
 /// The column of the logit for two mentions being one entity. Relations take the others.
 pub(crate) const SAME_ENTITY: usize = 0;

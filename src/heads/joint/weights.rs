@@ -4,7 +4,8 @@ use rand::Rng;
 
 use super::passage::DISTANCES;
 use super::tags::tag_count;
-use crate::backend::{EncoderWeights, Id, Linear, Slot, Tensor};
+use crate::backend::{Linear, Slot, Tensor};
+use crate::heads::weights::{self, Parameters};
 
 /// Attention heads of a pair.
 pub(super) const HEADS: usize = 4;
@@ -35,12 +36,7 @@ impl Sizes {
     }
 }
 
-/// One `T` for each parameter of a model: its values, its number, or its place in a file.
-#[derive(Clone, Debug)]
-pub(crate) struct Weights<T> {
-    pub encoder: EncoderWeights<T>,
-    pub head: Head<T>,
-}
+pub(crate) type Weights<T> = weights::Weights<T, Head<T>>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Head<T> {
@@ -73,28 +69,13 @@ pub(crate) struct Role<T> {
     pub nearness: T,
 }
 
-impl<T> Weights<T> {
-    /// The same structure with `convert` applied to each parameter, always in the same order.
-    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> Weights<U> {
-        Weights { encoder: self.encoder.map(&mut convert), head: self.head.map(&mut convert) }
-    }
+impl<T> Parameters<T> for Head<T> {
+    type Of<U> = Head<U>;
 
-    /// Every parameter, in the order of [`map`](Self::map).
-    pub fn list(&self) -> Vec<&T> {
-        let mut all = Vec::new();
-        self.map(|parameter| all.push(parameter));
-        all
-    }
-
-    /// Each parameter's position in [`list`](Self::list).
-    pub fn ids(&self) -> Weights<Id> {
-        let mut numbers = 0..;
-        self.map(|_| numbers.next().expect("it has no end"))
-    }
-}
-
-impl<T> Head<T> {
-    pub fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Head<U> {
+    fn map<'a, U>(&'a self, convert: &mut impl FnMut(&'a T) -> U) -> Head<U>
+    where
+        T: 'a,
+    {
         Head {
             tagger: self.tagger.map(convert),
             roles: self.roles.each_ref().map(|role| Role {
@@ -111,12 +92,6 @@ impl<T> Head<T> {
             likeness: convert(&self.likeness),
             output: self.output.map(convert),
         }
-    }
-
-    pub fn list(&self) -> Vec<&T> {
-        let mut all = Vec::new();
-        self.map(&mut |parameter| all.push(parameter));
-        all
     }
 }
 

@@ -8,6 +8,7 @@ use crate::backend::cpu::CpuOps;
 use crate::backend::{Device, Dropout, Ops, Role, Slot, Tensor};
 use crate::formats::read_texts;
 use crate::heads::joint::{self, Sample};
+use crate::heads::weights::Parameters;
 use crate::model::{JointCheckpoint, JointManifest, JointModel, Question, TensorFile};
 use crate::runtime::Cancel;
 use crate::text::{AnnotatedText, Entity, Instance};

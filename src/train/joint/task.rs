@@ -9,6 +9,7 @@ use super::validation::{finds_a_mention, validate};
 use crate::backend::{Device, Dropout, Id, Ops, Tensor, split_by_size};
 use crate::error::{Result, ensure};
 use crate::heads::joint::{self, Head, Sample, Weights};
+use crate::heads::weights::Parameters;
 use crate::model::{JointCheckpoint, JointManifest, JointModel, Vocabulary};
 use crate::runtime::Cancel;
 use crate::text::AnnotatedText;
