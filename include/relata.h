@@ -410,7 +410,7 @@ typedef struct RelataEngineInfo {
   struct RelataText device_reason;
   // The floats in a sentence vector; 0 for an index.
   size_t vector_width;
-  // The most sentences of a Huffman tree; 0 for an index, or a model trained without bags.
+  // The most sentences of a Huffman tree; 0 for an index, or a model with no tree.
   size_t tree_leaves;
   // 1 if it has a model.
   uint32_t has_model;
@@ -776,7 +776,7 @@ typedef struct RelataTrainOptions {
   struct RelataText pooling;
   // Which tokens mark the entities: "reserved" or "symbols".
   struct RelataText markers;
-  // With `bags`, what joins a bag's sentences: "tree", or another value of `--aggregator`.
+  // With `bags`, what joins a bag's sentences: "max", or another value of `--aggregator`.
   struct RelataText aggregator;
   // What turns logits into scores: "queries" or "linear".
   struct RelataText classifier;
@@ -786,7 +786,7 @@ typedef struct RelataTrainOptions {
   size_t batch;
   // The most tokens of a sentence, or of a joint model's window; 0 for the default.
   size_t window;
-  // With `bags`, the most sentences of a tree.
+  // With `bags`, the most sentences of a bag in one step, and of a tree.
   size_t leaves;
   // The same seed gives the same model.
   uint64_t seed;
@@ -798,7 +798,7 @@ typedef struct RelataTrainOptions {
   float dropout;
   // The share held out to pick the best epoch; -1, the default, chooses by the amount of data.
   float validation;
-  // With `bags`, what the lighter node of a merge is scaled by.
+  // With the aggregator "tree", what the lighter node of a merge is scaled by.
   float alpha;
   // A `RelataDevice`. For training, `RELATA_DEVICE_AUTO` is the CPU.
   uint32_t device;

@@ -7,6 +7,7 @@ Models in the work folder are used again.
 import sys
 
 from ablation import ablation, average
+from aggregators import aggregators
 from described import described_conll04, described_core
 from distant import distant
 from engines import bert_base, cascade, gids, nyt10, sanwen, semeval, wiki80
@@ -29,6 +30,7 @@ CHECKS = (
     sanwen,
     bert_base,
     cascade,
+    aggregators,
     ablation,
     average,
     gids_loop,

@@ -26,11 +26,11 @@ def semeval() -> None:
 
 
 def gids() -> None:
-    report("gids", "auc", "--bags")
+    report("gids", "auc", "--bags", "--aggregator", "tree")
 
 
 def nyt10() -> None:
-    engine = model("nyt10", SPLITS / "nyt10/train.jsonl", "--bags")
+    engine = model("nyt10", SPLITS / "nyt10/train.jsonl", "--bags", "--aggregator", "tree")
     show(engine, "auc", SPLITS / "nyt10/test.jsonl", "--bags", "--paper-scores")
 
 

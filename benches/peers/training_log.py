@@ -19,7 +19,8 @@ def relata_log(
         data = Path(folder, "data.jsonl")
         data.write_text("".join(json.dumps(row) + "\n" for rows in groups for row in rows))
         train = [command, "train", str(data), "--bags", "--encoder", encoder, *options]
-        train += ["--validation", "0", "--out", f"{folder}/model"]
+        # The peer grows trees too.
+        train += ["--aggregator", "tree", "--validation", "0", "--out", f"{folder}/model"]
         with subprocess.Popen(train, stderr=subprocess.PIPE, text=True) as child:
             log = [(time.perf_counter(), line) for line in child.stderr or ()]
     if child.returncode:

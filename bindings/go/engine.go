@@ -35,7 +35,7 @@ type Info struct {
 	GPU          int
 	DeviceReason string // the card's name, or why CUDA is not used
 	VectorWidth  int    // 0 for an index
-	TreeLeaves   int    // the most sentences of a Huffman tree; 0 for an index, or a model trained without bags
+	TreeLeaves   int    // the most sentences of a Huffman tree; 0 for an index, or a model with no tree
 	HasModel     bool
 	HasIndex     bool
 }

@@ -34,7 +34,7 @@ type TrainOptions struct {
 	// These take the words of the command's options of the same names.
 	Pooling, Markers, Aggregator, Classifier string
 
-	Alpha  *float32 // with Bags, what the lighter node of a merge is scaled by
+	Alpha  *float32 // with the Aggregator "tree", what the lighter node of a merge is scaled by
 	Leaves int      // with Bags, the most sentences of a tree
 
 	CheckpointEvery time.Duration // rounded down to seconds

@@ -86,6 +86,9 @@ fn describe_model(manifest: &Manifest) -> Lines {
         Some(Fusion { aggregator: Aggregator::Tree, leaves, alpha }) => {
             format!("Huffman tree of up to {leaves} sentences, alpha {alpha}")
         }
+        Some(Fusion { aggregator: Aggregator::Max, .. }) => {
+            "max: each relation scores as its strongest sentence".into()
+        }
         Some(Fusion { aggregator, .. }) => name_of(aggregator),
         None => "none: a bag scores as the maximum of its sentences".into(),
     };

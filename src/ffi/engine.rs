@@ -70,7 +70,7 @@ pub struct RelataEngineInfo {
     pub device_reason: RelataText,
     /// The floats in a sentence vector; 0 for an index.
     pub vector_width: usize,
-    /// The most sentences of a Huffman tree; 0 for an index, or a model trained without bags.
+    /// The most sentences of a Huffman tree; 0 for an index, or a model with no tree.
     pub tree_leaves: usize,
     /// 1 if it has a model.
     pub has_model: u32,
@@ -203,6 +203,7 @@ pub unsafe extern "C" fn relata_engine_info(
                 vector_width: model.map_or(0, |model| model.width()),
                 tree_leaves: model
                     .and_then(|model| model.manifest().fusion)
+                    .filter(|fusion| fusion.aggregator.is_tree())
                     .map_or(0, |fusion| fusion.leaves),
                 has_model: engine.has_model().into(),
                 has_index: engine.index().is_ok().into(),

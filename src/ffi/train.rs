@@ -35,7 +35,7 @@ pub struct RelataTrainOptions {
     pub pooling: RelataText,
     /// Which tokens mark the entities: "reserved" or "symbols".
     pub markers: RelataText,
-    /// With `bags`, what joins a bag's sentences: "tree", or another value of `--aggregator`.
+    /// With `bags`, what joins a bag's sentences: "max", or another value of `--aggregator`.
     pub aggregator: RelataText,
     /// What turns logits into scores: "queries" or "linear".
     pub classifier: RelataText,
@@ -45,7 +45,7 @@ pub struct RelataTrainOptions {
     pub batch: usize,
     /// The most tokens of a sentence, or of a joint model's window; 0 for the default.
     pub window: usize,
-    /// With `bags`, the most sentences of a tree.
+    /// With `bags`, the most sentences of a bag in one step, and of a tree.
     pub leaves: usize,
     /// The same seed gives the same model.
     pub seed: u64,
@@ -57,7 +57,7 @@ pub struct RelataTrainOptions {
     pub dropout: f32,
     /// The share held out to pick the best epoch; -1, the default, chooses by the amount of data.
     pub validation: f32,
-    /// With `bags`, what the lighter node of a merge is scaled by.
+    /// With the aggregator "tree", what the lighter node of a merge is scaled by.
     pub alpha: f32,
     /// A `RelataDevice`. For training, `RELATA_DEVICE_AUTO` is the CPU.
     pub device: u32,

@@ -14,7 +14,7 @@ use super::marking::Marker;
 use super::ready::locate;
 use crate::backend::{Arithmetic, Device, Network, Placement};
 use crate::error::{Result, answer_valid};
-use crate::heads::hfmre::{self, BagScores, Scorer, Weights};
+use crate::heads::hfmre::{self, Aggregator, BagScores, Scorer, Weights};
 use crate::runtime::{Cancel, ProcessBound, on_pool};
 use crate::text::{Labels, Prediction};
 
@@ -100,10 +100,12 @@ impl Model {
     }
 
     /// The same model, but it scores a bag by its tree's root alone, as the paper does. A fact that
-    /// one sentence states can then be outvoted by sentences that say nothing.
+    /// one sentence states can then be outvoted by sentences that say nothing. A model that was
+    /// trained with [`Aggregator::Max`] has no other scores, and stays as it is.
     #[must_use]
     pub fn with_paper_scores(mut self) -> Self {
-        self.rule.paper_scores = true;
+        let fusion = self.manifest.fusion;
+        self.rule.paper_scores = fusion.is_none_or(|fusion| fusion.aggregator != Aggregator::Max);
         self
     }
 

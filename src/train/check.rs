@@ -103,7 +103,7 @@ impl KnownStep {
 
 /// The head whose pass takes every operation.
 fn settings() -> Settings {
-    Settings { fusion: Some(Fusion::default()), ..Settings::default() }
+    Settings { fusion: Some(Fusion::of_the_paper()), ..Settings::default() }
 }
 
 fn step(mut ops: impl Ops, spec: EncoderSpec, weights: &Weights<Tensor>) -> Result<Outcome> {
@@ -127,7 +127,7 @@ fn step(mut ops: impl Ops, spec: EncoderSpec, weights: &Weights<Tensor>) -> Resu
     };
     let bags: Vec<_> = BAGS.into_iter().enumerate().map(bag).collect();
     let dropout = Dropout { rate: 0.1, seed: 1 };
-    let objective = Objective { scale: 1.0, untaught: &[] };
+    let objective = Objective { scale: 1.0, untaught: &[], negative: None };
     hfmre::accumulate(&mut ops, (spec, settings(), &weights.ids()), &bags, dropout, objective)?;
 
     let all = |role| (0..tensors.len()).map(|id| ops.read(role, id)).collect::<Result<_>>();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::backend::{Device, EncoderSpec};
 use crate::error::{Result, ensure};
-use crate::heads::hfmre::{Classifier, Fusion, Pooling};
+use crate::heads::hfmre::{Aggregator, Classifier, Fusion, Pooling};
 
 /// In further training, the data covers an old relation from this many examples of it.
 pub(super) const MIN_COVERING: usize = 5;
@@ -109,7 +109,11 @@ impl TrainOptions {
         );
         let validation = self.validation.is_none_or(|share| (0.0..=0.5).contains(&share));
         ensure!(validation, InvalidArgument, "the validation share must be 0 to 0.5");
-        self.fusion.check()
+        self.fusion.check()?;
+        let Fusion { aggregator, alpha, .. } = self.fusion;
+        let is_idle = aggregator == Aggregator::Max && alpha != Fusion::default().alpha;
+        ensure!(!is_idle, InvalidArgument, "alpha is for a tree; set the aggregator to `tree`");
+        Ok(())
     }
 
     /// `Auto` stays on the CPU until the kernels have been seen to work on a GPU.

@@ -49,7 +49,9 @@ fn lines(ran: &Ran) -> Vec<Value> {
 #[test]
 fn train_then_predict_eval_and_info() {
     let folder = workspace(&bags());
-    let trained = relata(&folder, "train data --bags --encoder . --out new/model --epochs 2");
+    // Giving alpha asks for the tree.
+    let train = "train data --bags --alpha 0.5 --encoder . --out new/model --epochs 2";
+    let trained = relata(&folder, train);
     assert!(trained.status == 0 && trained.errors.contains("epoch 2: loss"), "{}", trained.errors);
 
     assert_eq!(lines(&relata(&folder, "predict new/model - --threads 1")).len(), 21);

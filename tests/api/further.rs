@@ -1,7 +1,7 @@
 //! Training further on data that leaves some of the model's relations out.
 
 use relata::train::{Example, TrainOptions};
-use relata::{Cancel, Classifier, Device, Instance, Model};
+use relata::{Aggregator, Cancel, Classifier, Device, Instance, Model};
 use tempfile::TempDir;
 
 use crate::common::score;
@@ -9,8 +9,13 @@ use crate::training::{VERBS, encoder, examples, options, run, sentence};
 
 /// Trains a model of `founder`, `member` and `NA`, with thresholds and a tree.
 fn old_model(classifier: Classifier) -> TempDir {
+    old_model_with(Aggregator::Tree, classifier)
+}
+
+fn old_model_with(aggregator: Aggregator, classifier: Classifier) -> TempDir {
     let (folder, mut options) = (TempDir::new().unwrap(), options(25));
     (options.validation, options.classifier) = (Some(0.4), classifier);
+    options.fusion.aggregator = aggregator;
     run(&encoder(), &examples(120, 3), folder.path(), &options).unwrap();
     folder
 }
@@ -84,6 +89,15 @@ fn an_old_relation_that_the_data_speaks_of_adapts_and_the_other_stays() {
         let [before, after] = [&old, &new].map(|model| score(model, &bag).scores);
         assert!(before[1] < 0.5 && after[1] > 0.5 && before[2] == after[2], "{before:?} {after:?}");
     }
+}
+
+#[test]
+fn a_model_with_no_tree_learns_a_new_relation_too() {
+    let from = old_model_with(Aggregator::Max, Classifier::Queries);
+    let data = [("paid", "buyer"), ("thanked", "NA")];
+    let (_folder, new) = further(&from, &data, TrainOptions::default());
+    assert_answers(&new, &VERBS);
+    assert!(unseen("paid").into_iter().all(|bag| score(&new, &bag).scores[3] > 0.5));
 }
 
 #[test]

@@ -100,6 +100,7 @@ static void rows_in_memory_make_bags_by_their_ids(void) {
   RelataCorpus* corpus = corpus_of_rows(rows, 3);
   RelataTrainOptions options = two_epochs();
   options.bags = 1, options.leaves = 3, options.pooling = text("cls");
+  options.aggregator = text("tree");
   OK(train(corpus, "bags", &options, NULL, NULL));
   CHECK(figure(report, "examples") == 2 && info_of("bags").tree_leaves == 3);
   relata_corpus_free(corpus);

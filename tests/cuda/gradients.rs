@@ -70,6 +70,15 @@ pub fn assert_gradients_agree(
 
 #[test]
 fn through_trees_and_dropout() {
+    on_any_gpu(|| {
+        assert_gradients_agree(small(), &labelled(bags(&[4, 1, 2, 3]), 5), |options| {
+            options.fusion.aggregator = Aggregator::Tree;
+        });
+    });
+}
+
+#[test]
+fn through_the_maximum() {
     on_any_gpu(|| assert_gradients_agree(small(), &labelled(bags(&[4, 1, 2, 3]), 5), |_| {}));
 }
 

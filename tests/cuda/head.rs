@@ -112,6 +112,24 @@ fn without_fusion_a_bag_scores_as_its_best_sentence() {
 }
 
 #[test]
+fn the_maximum_is_taken_on_the_gpu() {
+    on_stand_in(|driver| {
+        let mut model = RandomModel::new(small());
+        model.manifest["fusion"]["aggregator"] = "max".into();
+        model.tensors.retain(|name, _| !name.starts_with("merge."));
+        let ((cuda, cpu), batch) = (on_both(&model), bags(&[3, 1, 8]));
+        driver.set(c"score_bags.launches", 0);
+        let got = score_all(&cuda, &batch);
+        assert_eq!(driver.get(c"score_bags.launches"), 1);
+        for (got, expected) in got.iter().zip(score_all(&cpu, &batch)) {
+            assert_alike(got, &expected, SCORE_TOLERANCE);
+        }
+        // The second batch of a size runs as a graph.
+        assert_eq!(score_all(&cuda, &batch), got);
+    });
+}
+
+#[test]
 fn a_bag_of_2500_sentences_is_encoded_in_pieces() {
     on_any_gpu(|| {
         let (cuda, cpu) = on_both(&RandomModel::new(Shape { layers: 1, ..small() }));

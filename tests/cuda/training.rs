@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use relata::runtime::set_threads;
-use relata::{Arithmetic, Device, ErrorKind, Model};
+use relata::{Aggregator, Arithmetic, Device, ErrorKind, Model};
 
 use crate::common::random_model::{RandomModel, Shape};
 use crate::common::score;
@@ -76,12 +76,15 @@ fn auto_trains_on_the_cpu_and_a_step_on_the_gpu_seldom_waits() {
         short(Device::Auto).finish().unwrap();
         assert_eq!(driver.get(c"launches"), 0);
 
-        let (mut run, mut counts) = (short(CUDA), Vec::new());
-        run.options.batch = 12;
-        let count = || [c"stream_waits", c"uploads"].map(|name| driver.get(name));
-        run.watch(|_, _| counts.push(count())).unwrap();
-        // For the leaves, two levels of parents, the logits and the norm; and the logits' gradient.
-        assert_eq!([0, 1].map(|which| counts[1][which] - counts[0][which]), [5, 1]);
+        // For the logits and the norm, and with a tree for the leaves and two levels of parents.
+        for (aggregator, waits) in [(Aggregator::Max, 2), (Aggregator::Tree, 5)] {
+            let (mut run, mut counts) = (short(CUDA), Vec::new());
+            (run.options.batch, run.options.fusion.aggregator) = (12, aggregator);
+            let count = || [c"stream_waits", c"uploads"].map(|name| driver.get(name));
+            run.watch(|_, _| counts.push(count())).unwrap();
+            // The one upload is the logits' gradient.
+            assert_eq!([0, 1].map(|which| counts[1][which] - counts[0][which]), [waits, 1]);
+        }
         assert_eq!([driver.get(c"memory_used"), driver.get(c"live_objects")], [0, 0]);
     });
 }

@@ -73,16 +73,16 @@ pub struct Arguments {
     /// Which tokens mark the entities
     #[arg(long, value_enum, default_value_t)]
     markers: MarkerStyle,
-    /// What weighs a bag's sentences, and what joins them
-    #[arg(long, value_enum, default_value_t, requires = "bags")]
-    aggregator: Aggregator,
+    /// What weighs a bag's sentences, and what joins them [default: max, or with --alpha tree]
+    #[arg(long, value_enum, requires = "bags")]
+    aggregator: Option<Aggregator>,
     /// What turns logits into scores
     #[arg(long, value_enum, default_value_t)]
     classifier: Classifier,
-    /// What the lighter node of a merge is scaled by
-    #[arg(long, default_value_t = Fusion::default().alpha, requires = "bags")]
-    alpha: f32,
-    /// The most sentences of a tree, and of a bag in one step
+    /// What the lighter node of a tree's merge is scaled by [default: 0.5]
+    #[arg(long, requires = "bags")]
+    alpha: Option<f32>,
+    /// The most sentences of a bag in one step, and of a tree
     #[arg(long, value_name = "N", default_value_t = Fusion::default().leaves, requires = "bags")]
     leaves: usize,
     /// The time between checkpoints
@@ -108,8 +108,12 @@ impl Arguments {
         options.seed = self.seed;
         options.negative = self.negative.clone();
         options.window = self.window;
-        options.fusion =
-            Fusion { alpha: self.alpha, leaves: self.leaves, aggregator: self.aggregator };
+        let implied = self.alpha.map(|_| Aggregator::Tree);
+        options.fusion = Fusion {
+            alpha: self.alpha.unwrap_or(options.fusion.alpha),
+            leaves: self.leaves,
+            aggregator: self.aggregator.or(implied).unwrap_or_default(),
+        };
         options.classifier = self.classifier;
         options.pooling = self.pooling;
         options.markers = self.markers;

@@ -115,7 +115,7 @@ impl<O: Ops> Pass<'_, O> {
         objective: Objective,
     ) -> Result<(f64, O::Matrix)> {
         let (logits, classifier) = (self.ops.download(logits)?, self.settings.classifier);
-        let aggregator = self.settings.fusion.unwrap_or_default().aggregator;
+        let aggregator = self.settings.aggregator();
         let vectors = (aggregator == Aggregator::CosineAverage)
             .then(|| self.ops.download(&trace.members))
             .transpose()?;

@@ -127,7 +127,9 @@ impl Scorer for CpuHfmre {
             let sentences: Vec<_> =
                 logits.iter().flat_map(|row| classifier.scores(row.to_vec())).collect();
             let fused = match self.fusion {
-                None => column_maxima(&sentences, alone.columns),
+                None | Some(Fusion { aggregator: Aggregator::Max, .. }) => {
+                    column_maxima(&sentences, alone.columns)
+                }
                 Some(Fusion { aggregator, .. }) => {
                     let members =
                         if merges.is_empty() { logits } else { Vec::from_iter(roots.next()) };

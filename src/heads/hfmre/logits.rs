@@ -1,7 +1,8 @@
 //! From the logits of a bag's members to the bag's scores.
 //!
 //! The classifier is linear, so the logits of an average of vectors are that average of their
-//! logits. Every aggregator is thus a rule for the members' shares. A tree's one member is its root.
+//! logits. An aggregator is thus a rule for the members' shares. A tree's one member is its root.
+//! [`Aggregator::Max`] mixes nothing: it takes each label from one member.
 
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
@@ -47,6 +48,16 @@ impl BagLogits<'_> {
             add_scaled(&mut logits, row, share);
         }
         logits
+    }
+
+    /// The member that decides `label` under [`Aggregator::Max`]. One sentence is enough to state a
+    /// relation, so that is the highest, but for "no relation" the lowest.
+    pub fn decider(&self, label: usize, negative: Option<usize>) -> usize {
+        let sign = if Some(label) == negative { -1.0 } else { 1.0 };
+        let strength = |member: usize| sign * self.members[member][label];
+        (0..self.members.len())
+            .max_by(|&a, &b| strength(a).total_cmp(&strength(b)))
+            .expect("a bag has a member")
     }
 
     /// The bag's score for each label.

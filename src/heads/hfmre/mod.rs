@@ -1,4 +1,4 @@
-//! HFMRE: a vector for each sentence, a Huffman tree over each bag of them, and relation queries.
+//! HFMRE: a vector for each sentence, relation queries, and the ways to take a bag together.
 
 mod backprop;
 mod cpu;

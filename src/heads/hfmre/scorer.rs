@@ -8,13 +8,13 @@ use crate::text::Merge;
 /// The scores of one bag of `n` sentences.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct BagScores {
-    /// A probability for each label: the root's, or without fusion the highest of any sentence.
+    /// A probability for each label: the root's, or by default the highest of any sentence.
     pub fused: Vec<f32>,
     /// `n` rows of a probability for each label: every sentence alone.
     pub sentences: Vec<f32>,
     /// Each sentence's weight within the whole bag (equation 3).
     pub weights: Vec<f32>,
-    /// The tree. Sentence `i` is node `i`, and merge `j` makes node `n + j`. Empty without fusion.
+    /// The tree. Sentence `i` is node `i`, and merge `j` makes node `n + j`. Empty without a tree.
     pub merges: Vec<Merge>,
 }
 

@@ -21,10 +21,15 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// False for the variants that the paper compares HFMRE with, which run on the CPU.
+    /// A model trained on single sentences scores a bag by their maxima too.
+    pub fn aggregator(self) -> Aggregator {
+        self.fusion.map_or(Aggregator::Max, |fusion| fusion.aggregator)
+    }
+
+    /// False for the variants that the paper compares its tree with, which run on the CPU.
     pub fn has_kernels(self) -> bool {
         self.classifier == Classifier::Queries
-            && self.fusion.is_none_or(|fusion| fusion.aggregator == Aggregator::Tree)
+            && matches!(self.aggregator(), Aggregator::Max | Aggregator::Tree)
     }
 }
 
@@ -53,12 +58,12 @@ impl Pooling {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fusion {
-    /// What the lighter node of a merge is scaled by.
+    /// What the lighter node of a merge is scaled by, in a tree.
     pub alpha: f32,
     /// The most leaves of a tree, and the most sentences of a bag in one step of training.
     pub leaves: usize,
-    /// The tree, or something in its place.
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// What joins the sentences. A manifest that names none means the tree.
+    #[serde(default = "tree", skip_serializing_if = "is_plain_tree")]
     pub aggregator: Aggregator,
 }
 
@@ -69,6 +74,11 @@ impl Default for Fusion {
 }
 
 impl Fusion {
+    /// The Huffman tree with the paper's settings.
+    pub(crate) fn of_the_paper() -> Self {
+        Self { aggregator: Aggregator::Tree, ..Self::default() }
+    }
+
     pub(crate) fn check(self) -> Result<()> {
         let Self { alpha, leaves, .. } = self;
         ensure!(
@@ -92,7 +102,6 @@ impl Fusion {
 #[non_exhaustive]
 pub enum Aggregator {
     /// HFMRE: a Huffman tree, weighted by circular cosine.
-    #[default]
     Tree,
     /// A Huffman tree, weighted by each node's highest attention score.
     AttentionTree,
@@ -100,10 +109,13 @@ pub enum Aggregator {
     CosineAverage,
     /// AVG: a plain average.
     Avg,
-    /// ONE: for each relation, the sentence that scores highest.
+    /// ONE: all labels are learnt from the sentence that scores highest for a true one.
     One,
     /// ATT: for each relation, an average weighted by selective attention.
     Att,
+    /// Each relation is learnt and scored from the sentence that scores highest for it.
+    #[default]
+    Max,
 }
 
 impl Aggregator {
@@ -124,6 +136,14 @@ pub enum Classifier {
     Queries,
     /// A plain linear layer: one softmax over the labels.
     Linear,
+}
+
+fn tree() -> Aggregator {
+    Aggregator::Tree
+}
+
+fn is_plain_tree(aggregator: &Aggregator) -> bool {
+    *aggregator == Aggregator::Tree
 }
 
 /// Defaults are left out of a manifest.

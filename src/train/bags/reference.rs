@@ -43,7 +43,7 @@ impl Case {
 
     /// The mean loss, taken in passes of `together` bags.
     fn accumulate(&mut self, together: usize, dropout: Dropout) -> f64 {
-        let objective = Objective { scale: 0.25, untaught: &[] };
+        let objective = Objective { scale: 0.25, untaught: &[], negative: None };
         let pass = |part| {
             let model = (self.manifest.encoder, self.manifest.head(), &self.ids);
             hfmre::accumulate(&mut self.ops, model, part, dropout, objective).unwrap()

@@ -70,7 +70,10 @@ impl<'a> Task for BagTask<'a> {
     fn accumulate(&self, ops: &mut impl Ops, draws: &Self::Batch, cancel: &Cancel) -> Result<Loss> {
         let Self { manifest, dataset, .. } = self;
         let examples = draws.iter().map(|draw| draw.bags.len()).sum();
-        let objective = Objective { scale: (examples as f32).recip(), untaught: &self.untaught };
+        let negative =
+            manifest.labels.iter().position(|label| Some(label) == manifest.negative.as_ref());
+        let objective =
+            Objective { scale: (examples as f32).recip(), untaught: &self.untaught, negative };
         let (mut mean, mut sentences) = (0.0, 0);
         for Draw { bags, dropout_seed } in draws {
             cancel.check()?;

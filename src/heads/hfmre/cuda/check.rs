@@ -33,7 +33,7 @@ impl KnownScores {
         // The encoder has been checked at its own width, so the narrowest will do.
         let network = check::network(model, 0, 0);
         let head = Head::random(network.spec.hidden, LABELS, &mut RandomWeights::new());
-        let fusion = Some(Fusion { leaves: LEAVES, ..Fusion::default() });
+        let fusion = Some(Fusion { leaves: LEAVES, ..Fusion::of_the_paper() });
         on_pool(|| {
             let (encoder, cancel) = (cpu::open(network.clone(), false), &Cancel::new());
             let cpu =

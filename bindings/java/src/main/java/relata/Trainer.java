@@ -145,7 +145,7 @@ public final class Trainer {
     return this;
   }
 
-  /** What joins a bag's sentences: "tree", or another value of {@code --aggregator}. */
+  /** What joins a bag's sentences: "max", or another value of {@code --aggregator}. */
   public Trainer aggregator(String word) {
     aggregator = Objects.requireNonNull(word);
     return this;

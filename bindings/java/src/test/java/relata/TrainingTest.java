@@ -82,7 +82,7 @@ class TrainingTest {
                 new LabelledRow(Fixtures.withTail("Zoë left", 4, 99), "NA"),
                 new LabelledRow(instance("Zoe left Acme", "Zoe", "Acme"), "NA")));
     Path out = temp.resolve("model");
-    trainer.bags(true).leaves(3);
+    trainer.bags(true).aggregator("tree").leaves(3);
     var error = assertThrows(RelataException.InvalidInput.class, () -> trainer.train(rows, out));
     assertTrue(error.getMessage().contains("row 2: tail: span 4..99"), error.getMessage());
 
