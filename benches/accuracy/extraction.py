@@ -33,7 +33,8 @@ def gids_loop() -> None:
     entities = write_table(WORK / "gids-names.csv", "id name", names)
     flags = "--documents", "lines", "--unsplit", "--negatives", 1
     labelled.write_text(relata("label", "--kb", kb, "--entities", entities, text, *flags))
-    report = evaluate(model("gids-loop", labelled, "--bags"), SPLITS / "gids/test.jsonl", "--bags")
+    engine = model("gids-loop", labelled, "--bags", "--aggregator", "tree")
+    report = evaluate(engine, SPLITS / "gids/test.jsonl", "--bags")
     print(f"GIDS, trained on what `label` made: AUC {report['auc']:.1f}")
 
 
