@@ -2,6 +2,7 @@
 
 A call's CPU time is split into the time within the C function that does the work, and the rest:
 packing the input, the thread that lets Ctrl-C through, and reading each answer into objects.
+Each is the best of some rounds for each batch, since other programs only ever add to it.
 """
 
 import json
@@ -9,14 +10,14 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median
 
 import relata
 from relata import _library
 
-ROUNDS = 5
+ROUNDS = 10
 BATCH = 256
 WORK = {_library.lib.relata_engine_score, _library.lib.relata_engine_extract}
 
@@ -44,15 +45,17 @@ def measure(task: Callable[[], object]) -> tuple[float, float]:
 def report(path: str, instances: list[relata.Instance]) -> None:
     engine = relata.open(path, device="cpu")
     instances = instances[: BATCH // 4] if engine.info.has_model else instances
-    batches = [instances[at : at + BATCH] for at in range(0, len(instances), BATCH)]
-    documents = [[relata.Document(x.text, [x.head, x.tail]) for x in batch] for batch in batches]
-    tasks: dict[str, Callable[[], object]] = {
-        "score": lambda: [(p.relation, p.score) for b in batches for p in engine.score(b)],
-        "extract": lambda: [engine.extract(batch) for batch in documents],
+    documents = [relata.Document(x.text, [x.head, x.tail]) for x in instances]
+    tasks: dict[str, Callable[[slice], object]] = {
+        "score": lambda batch: [(p.relation, p.score) for p in engine.score(instances[batch])],
+        "extract": lambda batch: engine.extract(documents[batch]),
     }
     for name, task in tasks.items():
-        rounds = [measure(task) for _ in range(ROUNDS)]
-        inside, around = (1e6 * median(x) / len(instances) for x in zip(*rounds, strict=True))
+        inside = around = 0.0
+        for start in range(0, len(instances), BATCH):
+            rounds = [measure(partial(task, slice(start, start + BATCH))) for _ in range(ROUNDS)]
+            inside += 1e6 * min(seconds for seconds, _ in rounds) / len(instances)
+            around += 1e6 * min(seconds for _, seconds in rounds) / len(instances)
         print(f"{path} {name}: {inside:.1f} µs an item, and {around:.1f} ({around / inside:.1%})")
 
 

@@ -12,8 +12,9 @@ Fields: TypeAlias = tuple[Any, ...]
 """A struct's fields in order, which cffi turns into the struct."""
 
 NO_TEXT = (ffi.NULL, 0)
-_lend = ffi.from_buffer
-_CHARS = ffi.typeof("char[]")
+# Looked up once, since they serve every item of a batch.
+_lend, _new = ffi.from_buffer, ffi.new
+_CHARS, _MENTIONS = ffi.typeof("char[]"), ffi.typeof("RelataMention[]")
 
 
 class Packer:
@@ -77,13 +78,17 @@ class Packer:
     def document(self, text: str, entities: Sequence[EntityLike] | None, item: int) -> Fields:
         if entities is None:
             return self._text(text, (), item)[0], ffi.NULL, 0
+        entities = tuple(entities)
         data, packed = self._text(text, entities, item)
-        # cffi leaves a struct's missing fields at zero.
-        mentions = [
-            (each, self.word(entity[3])) if len(entity) > 3 else (each,)
-            for each, entity in zip(packed, entities, strict=True)
-        ]
-        return data, self.array("RelataMention[]", mentions), len(mentions)
+        mentions: list[Fields] = []
+        for at, entity in enumerate(entities):
+            # cffi leaves a struct's missing fields at zero.
+            mentions.append(
+                (packed[at], self.word(entity[3])) if len(entity) > 3 else (packed[at],)
+            )
+        array = _new(_MENTIONS, mentions)
+        self._kept.append(array)
+        return data, array, len(packed)
 
     def descriptions(self, descriptions: Iterable[Description]) -> Fields:
         """An array of them, and its length."""
@@ -96,13 +101,16 @@ class Packer:
     ) -> tuple[Fields, list[Fields]]:
         """A `RelataText`, and a `RelataEntity` for each entity."""
         data = encode(text)
-        self.text_bytes += len(data)
-        is_in_bytes = len(data) == len(text)
+        pointer, length = _lend(_CHARS, data), len(data)
+        self._kept.append(pointer)
+        self.text_bytes += length
+        is_in_bytes = length == len(text)
         packed: list[Fields] = []
         for entity in entities:
             try:
                 start, end = entity[0], entity[1]
-                is_in_bytes &= (start | end) >= 0
+                if start < 0 or end < 0:
+                    is_in_bytes = False
             except (TypeError, LookupError):
                 form = "an entity as its start and its end"
                 raise TypeError(f"expected {form}, but item {item} has {entity!r:.80}") from None
@@ -110,7 +118,7 @@ class Packer:
         if packed and not is_in_bytes:
             spans = self._in_bytes(data, [each[:2] for each in packed], item)
             packed = [span + each[2:] for span, each in zip(spans, packed, strict=True)]
-        return self.data(data), packed
+        return (pointer, length), packed
 
     def _in_bytes(self, data: bytes, spans: Spans, item: int) -> Spans:
         try:
