@@ -1,7 +1,7 @@
 """What Python adds to a batch call. Arguments: an OpenNRE file with `text`, and then engines.
 
 A call's CPU time is split into the time within the C function that does the work, and the rest:
-packing the input, the thread that lets Ctrl-C through, and reading each answer into objects.
+packing the input, any thread that lets Ctrl-C through, and reading each answer into objects.
 Each is the best of some rounds for each batch, since other programs only ever add to it.
 """
 

@@ -24,6 +24,8 @@ class Packer:
         self._kept: list[CData] = []
         self._words: dict[str, Fields] = {"": NO_TEXT}
         self.text_bytes = 0
+        self.pairs = 0
+        """The most pairs of entities that an engine may be asked about."""
         self.faults: dict[int, RelataError] = {}
         """By item, why its offsets have no form in bytes. It is packed with empty spans, so the
         library refuses it, and it alone. This error then replaces the library's."""
@@ -60,6 +62,7 @@ class Packer:
             form = "a text, a head and a tail"
             raise TypeError(f"expected {form}, but item {item} is {instance!r:.80}") from None
         data, (packed_head, packed_tail) = self._text(text, (head, tail), item)
+        self.pairs += 1
         return data, packed_head, packed_tail
 
     def instances(self, instances: Iterable[InstanceLike]) -> CData:
@@ -80,6 +83,7 @@ class Packer:
             return self._text(text, (), item)[0], ffi.NULL, 0
         entities = tuple(entities)
         data, packed = self._text(text, entities, item)
+        self.pairs += len(entities) * (len(entities) - 1)
         mentions: list[Fields] = []
         for at, entity in enumerate(entities):
             # cffi leaves a struct's missing fields at zero.

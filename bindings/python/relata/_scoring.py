@@ -15,8 +15,9 @@ from .vectors import SentenceVector, pack_vectors, read_rows, read_vectors
 
 _T = TypeVar("_T")
 
-# An index answers about this much text in milliseconds, so Ctrl-C need not stop it.
-_BRIEF_BYTES = 16_384
+# An index answers this much in about a tenth of a second, so Ctrl-C need not stop it.
+_BRIEF_BYTES = 128 << 10
+_BRIEF_PAIRS = 1024
 
 
 class Scorer(Resource):
@@ -33,7 +34,12 @@ class Scorer(Resource):
             with self._handle as engine:
                 return work(engine, flag)
 
-        is_brief = text is not None and text.text_bytes < _BRIEF_BYTES and not self._has_model
+        is_brief = (
+            text is not None
+            and text.text_bytes <= _BRIEF_BYTES
+            and text.pairs <= _BRIEF_PAIRS
+            and not self._has_model
+        )
         return run(with_engine, cancel, is_brief=is_brief)
 
     @property
