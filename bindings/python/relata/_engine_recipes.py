@@ -41,6 +41,10 @@ def with_relations(engine: CData, relations: list[str]) -> CData:
     return _engine(lib.relata_engine_with_relations, engine, *packer.words(relations))
 
 
+def with_neighbour_texts(engine: CData) -> CData:
+    return _engine(lib.relata_engine_with_neighbour_texts, engine)
+
+
 def with_descriptions(engine: CData, descriptions: list[Description]) -> CData:
     packer = Packer()
     return _engine(lib.relata_engine_describe, engine, *packer.descriptions(descriptions))

@@ -175,6 +175,10 @@ class Engine(Scorer):
         """The same engine, accepting only these relations. No score changes."""
         return self._derive(recipes.with_relations, listed(relations))
 
+    def with_neighbour_texts(self) -> Self:
+        """The same engine, whose neighbours have their `instance`. Scoring then reads the file."""
+        return self._derive(recipes.with_neighbour_texts)
+
     def with_descriptions(self, descriptions: Iterable[Description | tuple[str, str]]) -> Self:
         """A described engine with these relations in place of its own."""
         return self._derive(recipes.with_descriptions, listed(descriptions))

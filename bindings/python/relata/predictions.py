@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate, compress, zip_longest
 from typing import Any, NamedTuple, NoReturn
 
 from ._library import (
@@ -12,6 +12,7 @@ from ._library import (
     error_of,
     ffi,
     fill,
+    in_code_points,
     lib,
     read_error,
     read_message,
@@ -19,6 +20,7 @@ from ._library import (
     read_texts,
 )
 from .errors import RelataError
+from .inputs import Entity, Instance
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,8 @@ class Neighbour:
     """The position in the bag of the sentence that it resembles."""
     correction: bool
     """Whether it is a correction that matched exactly, and so decided alone."""
+    instance: Instance | None
+    """Its text and entities, if the engine is from `with_neighbour_texts`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +113,7 @@ class _Batch:
         evidence = fill(lib.relata_predictions_evidence, self.handle, item)
         descriptions = read_texts(evidence.descriptions, evidence.description_count)
         neighbours = _items(evidence.neighbours, evidence.neighbour_count)
+        instances = _items(evidence.neighbour_instances, evidence.neighbour_instance_count)
         return Explanation(
             [
                 Sentence(
@@ -125,8 +130,9 @@ class _Batch:
                     n.examples,
                     n.sentence,
                     n.correction,
+                    instance,
                 )
-                for n in neighbours
+                for n, instance in zip_longest(neighbours, map(_instance, instances))
             ],
             {label: text for label, text in zip(self.labels, descriptions, strict=False) if text},
             bool(evidence.reduced),
@@ -136,6 +142,16 @@ class _Batch:
 
 def _items(array: CData, count: int) -> list[CData]:
     return [array[at] for at in range(count)]
+
+
+def _instance(instance: CData) -> Instance | None:
+    """None if its example has been deleted meanwhile."""
+    if not (text := read_text(instance.text)):
+        return None
+    entities = instance.head, instance.tail
+    spans = in_code_points(text, [(entity.start, entity.end) for entity in entities])
+    head, tail = (Entity(*span, read_text(e.kind)) for span, e in zip(spans, entities, strict=True))
+    return Instance(text, head, tail)
 
 
 def _position(value: int) -> int | None:

@@ -56,6 +56,13 @@ def test_settings_reach_a_new_index() -> None:
         relata.Index(features="paper", hashes=10, bands=3)
 
 
+def test_neighbours_have_their_text_on_request(index: relata.Index) -> None:
+    asked = "Lee works at Nova.", (0, 3), (13, 17)
+    assert index.classify(*asked).evidence.neighbours[0].instance is None
+    instance = index.with_neighbour_texts().classify(*asked).evidence.neighbours[0].instance
+    assert instance == ("Zoë works at Orbis.", relata.Entity(0, 3), relata.Entity(13, 18))
+
+
 def test_a_correction_overrides_the_model(model: relata.Engine) -> None:
     cascade = relata.Index().cascade(model)
     assert cascade.classify(*FOUNDED).engine == "model"
