@@ -159,6 +159,11 @@ fn as_annotated(text: &str, entities: &[(Origin, Entity)]) -> (String, OffsetMap
 fn parse(line: &str) -> Result<Annotation> {
     let mut fields = line.trim().splitn(3, '\t');
     let [key, body, quoted] = [(); 3].map(|()| fields.next().unwrap_or_default().trim());
+    ensure!(
+        !(quoted.contains('\r') && quoted.contains('\t')),
+        InvalidInput,
+        "its lines end in a lone carriage return; save it with LF or CRLF line ends"
+    );
     let (kind, rest) = body.split_once(' ').unwrap_or((body, ""));
     let target = |role: &str| role.rsplit_once(':').map(|(_, key)| key.to_owned());
     let (annotation, example) = match key.chars().next() {

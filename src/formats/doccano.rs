@@ -90,11 +90,12 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
 
 /// The form of the text, and the unit, in which the most entities are whole words. The export
 /// quotes no entity, and does not say what its offsets count: UTF-16 units if they were made in the
-/// browser, where CRLF may count as one, or code points if a script made them.
+/// browser, where CRLF may count as one; code points if a script made them; or grapheme clusters if
+/// the project chose those.
 fn as_annotated(text: &str, entities: &[Entity]) -> (String, OffsetMap) {
     let mut texts = vec![text.to_owned(), text.replace("\r\n", "\n")];
     texts.dedup();
-    let units = [OffsetMap::utf16, OffsetMap::code_points];
+    let units = [OffsetMap::utf16, OffsetMap::code_points, OffsetMap::graphemes];
     let forms = texts.iter().flat_map(|text| units.map(|unit| (text, unit(text))));
     let fit = |(text, offsets): &(&String, OffsetMap)| {
         let spans = entities.iter().filter_map(|entity| entity.span(offsets).ok());

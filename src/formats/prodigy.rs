@@ -1,6 +1,6 @@
 //! Prodigy's JSON lines: a task's text, its spans and its relations, and the annotator's answer.
 
-use std::iter::empty;
+use std::iter::{empty, once};
 
 use serde::Deserialize;
 
@@ -76,9 +76,14 @@ pub(super) fn records<T: Record>(object: &str, origin: &Origin) -> Result<Entrie
     let mark = |annotations: &mut Annotations, region: &Region| {
         annotations.add_entity_at(origin, [region.start.0, region.end.0], |pos| {
             let found = Argument::at(&offsets, pos)?;
-            let marked = &text[found.span.range()];
-            check_mention(marked.len())?;
-            region.text.iter().try_for_each(|quoted| check_quotation(marked, quoted))?;
+            check_mention(found.span.range().len())?;
+            // Most spans do not quote their words, but their last token does.
+            let last = tokens.binary_search_by_key(&pos[1], |token| token.end.0);
+            let last = last.ok().map(|at| &tokens[at]).filter(|token| token.start.0 >= pos[0]);
+            for Region { start, end, text: quoted, .. } in once(region).chain(last) {
+                let marked = &text[offsets.span(start.0..end.0)?.range()];
+                quoted.iter().try_for_each(|quoted| check_quotation(marked, quoted))?;
+            }
             Ok(Argument { kind: region.label.clone(), ..found })
         })
     };

@@ -118,7 +118,7 @@ fn document<T: Record>(lines: &[(Origin, Result<String>)]) -> Result<Entries<T>>
         }
     }
 
-    let text = passages.join(" ");
+    let text = as_annotated(&passages, &mentions);
     let (offsets, mut concepts) = (OffsetMap::code_points(&text), Concepts::default());
     for (origin, mention) in &mentions {
         let found = mention.resolve(&text, &offsets);
@@ -159,6 +159,17 @@ fn document<T: Record>(lines: &[(Origin, Result<String>)]) -> Result<Entries<T>>
         }
     }
     Ok(T::of_text(annotations.in_sentences(text, edges, Some(NEGATIVE), start)))
+}
+
+/// Spaces at the end of a title may have been counted, or added later. The mentions tell which.
+fn as_annotated(passages: &[&str], mentions: &[(&Origin, Mention)]) -> String {
+    let trimmed = Vec::from_iter(passages.iter().map(|passage| passage.trim_end()));
+    let fitting = |text: &str| {
+        let offsets = OffsetMap::code_points(text);
+        mentions.iter().filter(|(_, mention)| mention.resolve(text, &offsets).is_ok()).count()
+    };
+    let (text, trimmed) = (passages.join(" "), trimmed.join(" "));
+    if trimmed == text || fitting(&trimmed) >= fitting(&text) { trimmed } else { text }
 }
 
 impl Mention<'_> {

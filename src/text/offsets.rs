@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::span::{Span, check_range};
 use crate::error::{Result, ensure};
 
@@ -29,6 +31,12 @@ impl OffsetMap {
         };
         let starts = text.char_indices().flat_map(units).chain([text.len()]).collect();
         Self { starts, gap: 0, unit: "UTF-16 units" }
+    }
+
+    /// Counts the grapheme clusters of `text`, which are what a reader takes for single characters.
+    pub(crate) fn graphemes(text: &str) -> Self {
+        let starts = text.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect();
+        Self { starts, gap: 0, unit: "grapheme clusters" }
     }
 
     /// Counts `words`, as they stand once they are joined by single spaces.

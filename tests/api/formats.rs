@@ -18,6 +18,13 @@ fn every_format_gives_the_same_facts() {
         ("spreadsheet.csv", 0, true),
         ("spert.json", 4, true),
         ("label_studio.json", 4, true),
+        ("doccano.jsonl", 4, true),
+        ("prodigy.jsonl", 4, true),
+        ("dygie.jsonl", 4, true),
+        ("pubtator.txt", 4, true),
+        ("fewrel.json", 0, false),
+        ("triple_list.json", 4, false),
+        ("tagged.csv", 0, false),
         ("brat", 4, true),
         ("brat/acme.ann", 4, true),
     ] {

@@ -29,6 +29,7 @@ mod hub;
 mod joint;
 mod joint_training;
 mod names;
+mod published_formats;
 #[cfg(feature = "cli")]
 mod reading_back;
 #[cfg(feature = "cli")]
@@ -40,6 +41,8 @@ mod resuming;
 mod scoring_cases;
 mod sentences;
 mod sharing;
+#[cfg(feature = "cli")]
+mod sheets;
 mod shipping;
 mod suggesting;
 mod tables;

@@ -19,6 +19,7 @@ mod label;
 mod outcome;
 mod predict;
 mod scoring;
+mod sheets;
 mod suggest;
 mod teacher;
 mod text;
@@ -71,10 +72,14 @@ enum Command {
     Download(download::Arguments),
     /// Show the version and the devices, and describe an engine
     Info(info::Arguments),
+    /// How the command reads Parquet and xlsx for itself
+    #[command(hide = true)]
+    PrintSheets(sheets::process::Arguments),
 }
 
 fn main() -> ExitCode {
     warnings::print_from_now_on();
+    relata::formats::set_sheet_reader(sheets::process::open);
     let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
     // As in `relata predict … | head`: the reader has what it wanted.
     if error
@@ -105,5 +110,6 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Export(arguments) => export::run(&arguments),
         Command::Download(arguments) => download::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::PrintSheets(arguments) => sheets::process::run(&arguments),
     }
 }

@@ -8,6 +8,7 @@ use relata::text::{Document, Notice};
 
 use crate::finder;
 use crate::outcome::{BadRows, Outcome, note};
+use crate::sheets::process::is_parquet;
 
 /// A document, or a part of a long one.
 type Part = relata::Result<Document>;
@@ -18,7 +19,7 @@ pub struct Arguments {
     /// Text files, plain or .gz, or - for standard input
     #[arg(required = true)]
     text: Vec<PathBuf>,
-    /// How a file holds its documents [default: json for .jsonl, or JSON on standard input; otherwise text]
+    /// How a file holds its documents [default: json for .jsonl, or JSON on standard input; table for .csv; otherwise text]
     #[arg(long, value_enum)]
     documents: Option<DocumentLayout>,
     /// Take each document as one sentence
@@ -61,6 +62,7 @@ impl Arguments {
         if finder.is_some()
             || self.text.iter().all(|path| {
                 matches!(self.layout(path), DocumentLayout::Json | DocumentLayout::ByContent)
+                    || is_parquet(path)
             })
         {
             return Ok(());
