@@ -7,8 +7,9 @@
 FUZZ_TARGETS := readers stored pipeline c_api
 FUZZ_SECONDS := 120
 
-SEEDS_readers := tests/fixtures/formats examples/sample
-SEEDS_stored := tests/fixtures/model-v1 tests/fixtures/index tests/bindings/recognizer
+SEEDS_readers := tests/fixtures/formats examples/sample fuzz/seeds/readers
+SEEDS_stored := $(wildcard tests/fixtures/model-v*) tests/fixtures/index tests/bindings/recognizer \
+    fuzz/seeds/stored
 SEEDS_pipeline := examples/sample
 LONGEST_readers := 2048
 LONGEST_stored := 32768

@@ -1,14 +1,40 @@
-//! Opens an index, or a model or a recogniser with one file replaced, and uses whatever opens.
+//! Opens an index or its cache, or a model or a recogniser with one file replaced, and uses whatever opens.
 #![no_main]
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use relata::model::Recognizer;
-use relata::{Cancel, Device, Engine, ErrorKind, Instance};
+use relata::extract::{ExtractOptions, Extractor};
+use relata::index::{Access, Example, Index, Settings};
+use relata::model::{Recognizer, compact};
+use relata::text::Document;
+use relata::{Cancel, Device, Engine, ErrorKind, Instance, Prediction};
 use relata_fuzz::{fixture, put, unless_refused};
 
 const TEXT: &str = "Zoë of 東京 founded Acme.";
+
+/// The weights of the joint model, stored in 8 bits.
+static COMPACT_WEIGHTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let out = tempfile::tempdir().unwrap();
+    compact(&fixture("fixtures/model-v2"), &[], out.path()).unwrap();
+    fs::read(out.path().join("model.safetensors")).unwrap()
+});
+
+/// An index that is just large enough to have a cache, the bytes of that cache, and an answer.
+static CACHED: LazyLock<(PathBuf, Vec<u8>, Prediction)> = LazyLock::new(|| {
+    let path = put("cached/note", b"").with_file_name("index");
+    let example = |number: usize| {
+        let text = format!("Ana w{} v{} Acme", number % 101, number / 101);
+        let tail = text.len() - 4..text.len();
+        Example::new(Instance::new(text, 0..3, tail).unwrap(), ["NA", "founded"][number % 2])
+    };
+    let index = Index::open_or_create(&path, &Settings::default()).unwrap();
+    index.add(&Vec::from_iter((0..10_100).map(example))).unwrap();
+    let answer = ask(&index);
+    drop(index);
+    (path.clone(), fs::read(path.with_file_name("index-cache")).unwrap(), answer)
+});
 
 libfuzzer_sys::fuzz_target!(
     init: {
@@ -18,18 +44,50 @@ libfuzzer_sys::fuzz_target!(
     },
     |bytes: &[u8]| {
         let has = |word: &str| bytes.windows(word.len()).any(|own| own == word.as_bytes());
-        let model = |file| engine(&replacing("fixtures/model-v1", file, bytes));
+        let model = |version, file| engine(&replacing(&format!("fixtures/model-{version}"), file, bytes));
         let ner = |file| recognizer(&replacing("bindings/recognizer", file, bytes));
         match bytes {
             [b'S', b'Q', b'L', ..] => engine(&put("index", bytes)),
-            [b'{', ..] if has("relata-model") => model("manifest.json"),
+            [b'E', b'C', edits @ ..] => cache(edits),
+            [b'E', b'W', edits @ ..] => {
+                let weights = edited(&COMPACT_WEIGHTS, edits);
+                engine(&replacing("fixtures/model-v2", "model.safetensors", &weights));
+            }
+            [b'{', ..] if has("\"joint\"") => model("v2", "manifest.json"),
+            [b'{', ..] if has("\"entailment\"") => model("v2-described", "manifest.json"),
+            [b'{', ..] if has("relata-model") => model("v1", "manifest.json"),
             [b'{', ..] if has("id2label") => ner("config.json"),
-            [b'{', ..] => model("tokenizer.json"),
+            [b'{', ..] if has("ByteLevel") => model("v2-described", "tokenizer.json"),
+            [b'{', ..] => model("v1", "tokenizer.json"),
             [b'[', ..] => ner("vocab.txt"),
-            _ => model("model.safetensors"),
+            _ => model("v1", "model.safetensors"),
         }
     }
 );
+
+/// For a file that is too large to be an input. Each edit is a position and the byte to put there,
+/// and an incomplete one cuts the file short.
+fn edited(file: &[u8], edits: &[u8]) -> Vec<u8> {
+    let (mut file, (edits, cut)) = (file.to_vec(), edits.as_chunks());
+    for &[low, middle, high, byte] in edits {
+        let at = u32::from_le_bytes([low, middle, high, 0]) as usize % file.len();
+        file[at] = byte;
+    }
+    file.truncate(cut.first().map_or(file.len(), |&share| file.len() * usize::from(share) / 256));
+    file
+}
+
+/// Whatever has become of its cache, an index answers as before.
+fn cache(edits: &[u8]) {
+    let (index, cache, answer) = &*CACHED;
+    put("cached/index-cache", &edited(cache, edits));
+    assert_eq!(&ask(&Index::open(index, Access::ReadOnly).unwrap()), answer);
+}
+
+fn ask(index: &Index) -> Prediction {
+    let instance = Instance::new("Ana w7 v7 Acme", 0..3, 10..14).unwrap();
+    index.score(&[instance], &Cancel::new()).unwrap().remove(0).unwrap()
+}
 
 /// A copy of a folder under `tests`, in which `file` holds `bytes`.
 fn replacing(folder: &str, file: &str, bytes: &[u8]) -> PathBuf {
@@ -46,6 +104,13 @@ fn engine(path: &Path) {
     match engine.score(&[bag], &Cancel::new()).and_then(|mut answers| answers.remove(0)) {
         Ok(answer) => assert!(answer.scores.iter().all(|score| (0.0..=1.0).contains(score))),
         Err(error) => assert_ne!(error.kind(), ErrorKind::Internal, "{error}"),
+    }
+    // A joint model's windows and entity types count only when it reads a whole document.
+    let (cancel, options) = (Cancel::new(), ExtractOptions::default());
+    let Ok(extractor) = Extractor::new(&engine, None, &options, &cancel) else { return };
+    let document = Document { text: TEXT.repeat(8), ..Document::default() };
+    for error in extractor.run([Ok(document)].into_iter()).filter_map(Result::err) {
+        assert_ne!(error.kind(), ErrorKind::Internal, "{error}");
     }
 }
 
