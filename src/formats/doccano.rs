@@ -48,12 +48,18 @@ fn entities(example: &Example) -> Option<&[Value]> {
     ENTITY_FIELDS.iter().find_map(|field| Some(example.get(*field)?.as_array()?.as_slice()))
 }
 
+fn has_text_and(object: &str, test: impl Fn(&[Value]) -> bool) -> bool {
+    parse(object).is_ok_and(|own| text(&own).is_some() && entities(&own).is_some_and(test))
+}
+
 pub(super) fn is_example(object: &str) -> bool {
     let is_entity = |value: &Value| value.get("start_offset").or(value.get(2)).is_some();
-    parse(object).is_ok_and(|example| {
-        text(&example).is_some()
-            && entities(&example).is_some_and(|entities| entities.first().is_none_or(is_entity))
-    })
+    has_text_and(object, |entities| entities.first().is_some_and(is_entity))
+}
+
+/// Other formats have texts without entities too, so this is only a weak sign of doccano.
+pub(super) fn is_unannotated(object: &str) -> bool {
+    has_text_and(object, <[Value]>::is_empty)
 }
 
 fn convert<T: DeserializeOwned>(value: &Value) -> Result<T> {

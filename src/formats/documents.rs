@@ -36,22 +36,21 @@ pub enum DocumentLayout {
     Json,
     /// Each row of a table is one. It has the column `text`, and perhaps `id`.
     Table,
-    /// [`Json`](Self::Json) if it starts as JSON does, and otherwise [`Text`](Self::Text).
+    /// [`Json`](Self::Json) if it starts as JSON does, [`Table`](Self::Table) if it is a `.csv` or
+    /// `.tsv` file with the column `text`, and otherwise [`Text`](Self::Text).
     #[cfg_attr(feature = "cli", value(skip))]
     ByContent,
 }
 
 impl DocumentLayout {
-    /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, and a table for `.csv` or
-    /// `.tsv`, gzipped or not; otherwise text. Standard input has no name, and goes by its content.
+    /// JSON for a name that ends in `.jsonl`, `.ndjson` or `.json`, gzipped or not; otherwise text.
+    /// Standard input, `.csv` and `.tsv` go by their content.
     pub fn of(path: &Path) -> Self {
         let has = |ending| has_ending(&path.to_string_lossy(), ending);
-        if path == Path::new("-") {
+        if path == Path::new("-") || is_named_as_table(&path.to_string_lossy()) {
             Self::ByContent
         } else if ["jsonl", "ndjson", "json"].into_iter().any(has) {
             Self::Json
-        } else if ["csv", "tsv"].into_iter().any(has) {
-            Self::Table
         } else {
             Self::Text
         }
@@ -86,7 +85,9 @@ pub fn read_documents(
         DocumentLayout::Table => header("", lines).is_ok(),
         _ => json::is_settled(lines),
     })?;
+    let is_table = || is_named_as_table(&input.file) && header(&input.file, &preview).is_ok();
     let layout = match layout {
+        DocumentLayout::ByContent if is_table() => DocumentLayout::Table,
         DocumentLayout::ByContent if starts_as_json(&preview) => DocumentLayout::Json,
         DocumentLayout::ByContent => DocumentLayout::Text,
         given => given,
@@ -113,6 +114,10 @@ pub fn read_documents(
         });
         document.map_err(|error| error.within(origin))
     })))
+}
+
+fn is_named_as_table(file: &str) -> bool {
+    has_ending(file, "csv") || has_ending(file, "tsv")
 }
 
 fn header(file: &str, preview: &str) -> Result<Header> {

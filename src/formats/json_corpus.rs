@@ -123,7 +123,12 @@ fn by_schema<T: Record>(
             .map_err(|error| error.within(origin))
     });
     let schema = schemas.reduce(|first, next| first.or_else(|error| next.or(Err(error))));
-    let mut schema = schema.transpose()?;
+    let mut schema = schema.transpose().or_else(|error| {
+        // A doccano export may start with many texts that nobody has annotated yet.
+        let mut texts = first.iter().map(|(_, object)| object.as_deref().unwrap_or_default());
+        let weakest: Schema<T> = doccano::records;
+        if texts.all(doccano::is_unannotated) { Ok(Some(weakest)) } else { Err(error) }
+    })?;
     Ok(first.into_iter().chain(objects).map(move |(origin, object)| {
         let records = object.and_then(|object| {
             let known = schema.map_or_else(|| schema_of(&object), Ok)?;

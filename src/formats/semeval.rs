@@ -9,6 +9,13 @@ pub(super) fn is_sentence(line: &str) -> bool {
     has_tags(line) && split_number(line).is_some()
 }
 
+/// As [`is_sentence`], but not for a row of a table, nor for a text that starts with a number.
+pub(super) fn is_surely_sentence(line: &str) -> bool {
+    let is_alone =
+        |rest: &str| !rest.contains('\t') && (rest.starts_with('"') || line.contains('\t'));
+    has_tags(line) && split_number(line).is_some_and(|(_, rest)| is_alone(rest))
+}
+
 pub(super) fn read(lines: Lines) -> Entries {
     let is_comment = |line: &str| line.trim_start().starts_with("Comment");
     let mut lines =

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fact_table::{self, unguard};
-use super::input::first_lines;
+use super::input::{first_lines, has_ending};
 use super::locate::{
     check_quotation, closest_pair, count_whole_words, line_end_variants, with_plain_spaces,
 };
@@ -63,7 +63,10 @@ pub(super) fn header(file: &str, preview: &str) -> Option<Header> {
         let above = Vec::from_iter(preview.lines().take(line - 1)).join("\n");
         Header::find(file, &above, &[TEXT]).or_else(|| {
             // SemEval has a number and a sentence on one line, and the label on the next.
-            let is_semeval = semeval::is_sentence(tagged) && tagged.trim().split('\t').count() < 3;
+            let is_semeval = first_lines(preview).any(|(_, own)| semeval::is_surely_sentence(own))
+                || semeval::is_sentence(tagged)
+                    && !tagged.contains('\t')
+                    && !has_ending(file, "csv");
             Header::infer(file, tagged, tagged_columns).filter(|_| !is_semeval)
         })
     })

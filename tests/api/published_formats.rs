@@ -355,3 +355,32 @@ fn each_row_of_a_table_is_a_document() {
     assert_eq!((&*documents[0].id, &*documents[0].text), ("a", "Ana left.\nBo, too."));
     assert!(documents[1].id.ends_with("notes.csv:4") && documents.len() == 2);
 }
+
+#[test]
+fn a_table_without_a_column_of_texts_is_one_plain_text() {
+    with_file("notes.tsv", "Ana left.\t1999\n", |path| {
+        let mut documents = read_documents(path, DocumentLayout::of(path)).unwrap();
+        assert_eq!(documents.next().unwrap().unwrap().text, "Ana left.\t1999\n");
+        assert!(read_documents(path, DocumentLayout::Table).is_err());
+    });
+}
+
+#[test]
+fn a_text_without_entities_chooses_doccano_only_if_nothing_else_does() {
+    let bare = format!("{}\n", json!({"text": "Unseen.", "entities": []}));
+    let row = json!({"text": "Ana met Bo", "h": {"pos": [0, 3]}, "t": {"pos": [8, 10]}});
+    let found = rows(format!("{bare}{row}"));
+    assert!(found[0].starts_with("1: missing field `h`"), "{found:?}");
+    assert_eq!(found[1..], ["2 Ana>Bo "]);
+    let export = format!("{}{}", bare.repeat(40), doccano("Ana met Bo", [[0, 3], [8, 10]]));
+    assert_eq!(facts(export), ["41 Ana>Bo met"]);
+}
+
+#[test]
+fn any_numbered_sentence_tells_semeval_from_a_tagged_table() {
+    let tagged = "<e1>Ana</e1> met <e2>Bo</e2>";
+    let found = rows(format!("\"{tagged}\"\nmet\n\n2\t\"{tagged}\"\nmet\n"));
+    assert!(found[0].starts_with("1: expected a number"), "{found:?}");
+    assert_eq!(found[1..], ["4 Ana>Bo met"]);
+    assert_eq!(rows(format!("2 days ago {tagged}\tmet\n")), ["1 Ana>Bo met"]);
+}

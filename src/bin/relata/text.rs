@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Text files, plain or .gz, or - for standard input
     #[arg(required = true)]
     text: Vec<PathBuf>,
-    /// How a file holds its documents [default: json for .jsonl, or JSON on standard input; table for .csv; otherwise text]
+    /// How a file holds its documents [default: json for .jsonl, or JSON on standard input; table for .csv with the column text; otherwise text]
     #[arg(long, value_enum)]
     documents: Option<DocumentLayout>,
     /// Take each document as one sentence
