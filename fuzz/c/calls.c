@@ -144,8 +144,8 @@ static void extract(void) {
       mentions[i][j] = (RelataMention){entity(5 * j, 5 * j + 4), id()};
   }
   const RelataTypeRule rule = {label(), kind(), kind()};
-  const RelataExtractOptions options = {struct_size(sizeof options), byte() % 2, byte() % 2,
-                                        OR_NULL(&rule), rarely()};
+  const RelataExtractOptions options = {
+      struct_size(sizeof options), byte() % 2, byte() % 2, OR_NULL(&rule), rarely(), NULL};
   RelataFacts* facts;
   if (CALL(relata_engine_extract, engine(), finder, OR_NULL(documents), n, OR_NULL(&options),
            cancel(), OR_NULL(&facts)))
