@@ -91,8 +91,8 @@ impl Facts {
         self.found.is_empty()
     }
 
-    /// A symmetric fact comes both ways, and an asymmetric one only the stronger way. A correction
-    /// outranks both rules.
+    /// A symmetric fact comes both ways, and a sentence states an asymmetric one only the stronger way.
+    /// Another sentence may still say "Orbis sued Acme". A correction outranks both rules.
     pub fn drain(&mut self, rules: &Rules) -> Vec<Fact> {
         let Self { found, corrected } = std::mem::take(self);
         let mut facts = Vec::with_capacity(found.len());
@@ -111,12 +111,20 @@ impl Facts {
                 }
                 // Of two that tie, the first stays.
                 (Some(Symmetry::Asymmetric), Some((other, _, reverse)))
-                    if !is_corrected && (reverse.score, position) > (fact.score, other) => {}
+                    if !is_corrected
+                        && (reverse.score, position) > (fact.score, other)
+                        && reverse.support.iter().any(|own| overlap(own, &fact.support[0])) => {}
                 _ => facts.push(fact.clone()),
             }
         }
         facts
     }
+}
+
+/// A joint model's evidence may be several sentences.
+fn overlap(one: &Support, other: &Support) -> bool {
+    let (a, b) = (one.sentence.bytes, other.sentence.bytes);
+    one.document == other.document && a.start < b.end && b.start < a.end
 }
 
 fn reversed(fact: &Fact) -> Fact {
