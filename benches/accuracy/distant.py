@@ -50,7 +50,6 @@ def measure(name: str, train: list[Text], test: list[Text]) -> None:
     engine = taught()
     show("defaults", engine)
     show("--threshold 0.5", engine, "--threshold", 0.5)
-    show("--precision 0.9", engine, "--precision", 0.9)
     relata("index", "--out", engine, "--fit", data / "test.jsonl")
     show("after --fit", engine)
     for precision in 0.7, 0.9:
@@ -60,6 +59,10 @@ def measure(name: str, train: list[Text], test: list[Text]) -> None:
 def distant() -> None:
     train, test = (corpora.nyt10(SPLITS / f"nyt10/{side}.jsonl") for side in ("train", "test"))
     facts = {fact for text in train + test for fact in text.facts}
+    first = len(train) * 3 // 4
+    last = corpora.labelled_distantly(train[first:], {one for text in train for one in text.facts})
+    measure("NYT10 subset, within its training text", train[:first], last)
+    train = corpora.nyt10(SPLITS / "nyt10/train.jsonl")
     measure("NYT10 subset", train, corpora.labelled_distantly(test, facts))
     train, test = (corpora.conll04(CONLL04 / f"{side}_triples.json") for side in ("train", "test"))
     measure("CoNLL04", train, test)

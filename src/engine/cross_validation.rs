@@ -3,8 +3,6 @@
 //! Few of those pairs are facts, and a knowledge base lacks some of the rest. So true facts score
 //! low, and the default threshold would miss many.
 
-use std::collections::HashSet;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fitting::add_answer;
@@ -12,7 +10,6 @@ use crate::error::Result;
 use crate::index::{Example, Index};
 use crate::metrics::{Thresholds, Validation};
 use crate::runtime::Cancel;
-use crate::text::NamePair;
 
 const FOLDS: u64 = 5;
 
@@ -55,40 +52,27 @@ impl Sample {
         if 2 * self.offered <= index.counts()?.examples || index.thresholds()?.is_some() {
             return Ok(());
         }
-        let (mut all, mut new_pairs, mut scored) =
-            (Validation::default(), Validation::default(), 0);
+        let (mut validation, mut scored) = (Validation::default(), 0);
         for fold in 0..FOLDS {
             let (held_out, taught): (Vec<_>, Vec<_>) =
                 self.examples.iter().partition(|example| sentence_hash(example) % FOLDS == fold);
             let trial = Index::in_memory(index.settings())?;
             trial.add(&taught)?;
-            let known: HashSet<_> = taught.iter().map(|one| NamePair::of(&one.instance)).collect();
             let bags =
                 Vec::from_iter(held_out.iter().map(|one| std::slice::from_ref(&one.instance)));
             let answers = trial.score(&bags, &Cancel::new())?;
             for ((example, bag), answer) in held_out.iter().zip(bags).zip(answers) {
                 // A bad row had its error when it was added.
                 let Ok(prediction) = answer else { continue };
-                let gold = [example.label.clone()].into();
-                add_answer(&mut all, bag, &prediction, &gold);
-                if !known.contains(&NamePair::of(&example.instance)) {
-                    add_answer(&mut new_pairs, bag, &prediction, &gold);
-                }
+                add_answer(&mut validation, bag, &prediction, &[example.label.clone()].into());
             }
             scored += held_out.len();
             if scored >= ENOUGH_SCORED {
                 break;
             }
         }
-        let unfitted = Thresholds::unfitted();
-        let Some(fitted) = all.fit_adding_from(&unfitted, LEAST_PRECISION_ADDED) else {
-            return Ok(());
-        };
-        // A precision must also hold on text that repeats none of the pairs.
-        index.set_thresholds(match new_pairs.fit(&unfitted) {
-            Some(stricter) => fitted.with_precisions_of(&stricter),
-            None => fitted,
-        })
+        let fitted = validation.fit_adding_from(&Thresholds::unfitted(), LEAST_PRECISION_ADDED);
+        fitted.map_or(Ok(()), |fitted| index.set_thresholds(fitted.borne_out_by_scores()))
     }
 }
 

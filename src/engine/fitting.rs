@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -16,6 +17,23 @@ impl Engine {
     /// Fits the index's thresholds on `examples`, which must not be in it, and stores them with it.
     /// A threshold for the best F1 moves only where the examples show a clear gain.
     pub fn fit_thresholds(&self, examples: &[Example], cancel: &Cancel) -> Result<()> {
+        self.index()?.set_thresholds(self.refit(examples, cancel)?.0)
+    }
+
+    /// As [`fit_thresholds`](Self::fit_thresholds), for examples that a knowledge base labelled. It lacks
+    /// some true facts, so they can show that a threshold has a precision, but not that it lacks it. A
+    /// threshold that the index has for a precision is therefore not raised to suit them.
+    pub fn fit_thresholds_distantly(&self, examples: &[Example], cancel: &Cancel) -> Result<()> {
+        let (fitted, earlier) = self.refit(examples, cancel)?;
+        self.index()?.set_thresholds(fitted.no_stricter_than(&earlier).borne_out_by_scores())
+    }
+
+    /// The new thresholds, and the present ones.
+    fn refit(
+        &self,
+        examples: &[Example],
+        cancel: &Cancel,
+    ) -> Result<(Thresholds, Arc<Thresholds>)> {
         let index = self.index()?;
         let predictions = named(index.score(examples, cancel)?, examples)?;
         let is_stored = |answer: &&Prediction| {
@@ -27,7 +45,7 @@ impl Engine {
             "most of these examples are in the index; thresholds need data that is not"
         );
         let earlier = index.thresholds()?.unwrap_or_else(|| Thresholds::unfitted().into());
-        index.set_thresholds(fit(&predictions, examples, &earlier)?)
+        Ok((fit(&predictions, examples, &earlier)?, earlier))
     }
 }
 

@@ -110,7 +110,7 @@ pub struct Source {
     /// The true relations; empty in unlabelled data.
     pub labels: Vec<String>,
     /// Whether the row says that it and its like are a fair sample of the pairs that extraction asks
-    /// about, those with no relation included.
+    /// about, labelled by a knowledge base.
     pub representative: bool,
     /// Where the row stands.
     pub origin: Origin,

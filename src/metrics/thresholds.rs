@@ -40,6 +40,10 @@ impl Thresholds {
         Self { pooled: Cutoffs { best_f1, precision: BTreeMap::new() }, relations: BTreeMap::new() }
     }
 
+    pub(super) fn were_fitted(&self) -> bool {
+        *self != Self::all_at(self.pooled.best_f1)
+    }
+
     /// The thresholds after further training. The relations that were `missing` from its data keep
     /// their `earlier` ones, or their lack of them.
     pub(crate) fn refitted(
@@ -56,13 +60,27 @@ impl Thresholds {
         Some(fitted)
     }
 
-    /// Its thresholds for the best F1, with those of `other` for each precision.
-    pub(crate) fn with_precisions_of(mut self, other: &Self) -> Self {
-        self.pooled.precision.clone_from(&other.pooled.precision);
-        for (relation, own) in &mut self.relations {
-            own.precision.clone_from(&other.cutoffs(relation).precision);
+    /// For each precision, the lower of its threshold and that of `other`.
+    pub(crate) fn no_stricter_than(mut self, other: &Self) -> Self {
+        for relation in other.relations.keys() {
+            self.relations.entry(relation.clone()).or_insert_with(|| self.pooled.clone());
+        }
+        let own = self.relations.iter_mut().map(|(name, own)| (own, other.cutoffs(name)));
+        for (own, other) in own.chain([(&mut self.pooled, &other.pooled)]) {
+            for (&percent, &threshold) in &other.precision {
+                let lower = own.precision.entry(percent).or_insert(threshold);
+                *lower = lower.min(threshold);
+            }
         }
         self
+    }
+
+    /// For data that shares its documents with the training data, and so is easier than new text. The
+    /// scores must then promise a precision too: those that spread evenly from 2p - 1 to 1 promise p.
+    pub(crate) fn borne_out_by_scores(self) -> Self {
+        self.map(|threshold, precision| {
+            precision.map_or(threshold, |p| threshold.max(2.0 * p - 1.0))
+        })
     }
 
     /// Changes each threshold. `change` also gets the precision that it is for, or `None` for the best F1.

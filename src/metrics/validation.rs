@@ -10,6 +10,9 @@ use crate::text::{NamePair, Prediction};
 /// By how many standard errors the data must speak for a threshold.
 const STANDARD_ERRORS: f64 = 1.0;
 
+/// The same against a threshold that was fitted before, and so has evidence of its own.
+const REFIT_STANDARD_ERRORS: f64 = 2.5;
+
 /// A threshold is lowered only to let in candidates that are right this often. Held-out pairs are
 /// harder than new text, which repeats pairs that the engine knows, so they alone would set it too low.
 const LEAST_PRECISION_ADDED: f64 = 0.3;
@@ -27,13 +30,12 @@ pub(crate) struct Validation {
     items: Vec<Item>,
     /// The true relations, by the content of an item.
     gold: HashMap<u64, BTreeSet<usize>>,
-    /// For each relation, the items that were given it.
-    facts: HashMap<usize, usize>,
 }
 
 struct Item {
     content: u64,
     pair: Option<NamePair>,
+    facts: Vec<usize>,
     scores: Vec<(usize, f32)>,
 }
 
@@ -49,16 +51,14 @@ impl Validation {
         Prediction { labels, scores, .. }: &Prediction,
         gold: &BTreeSet<String>,
     ) {
-        let gold = labels.relations_among(gold.iter().map(String::as_str));
-        for name in gold.into_iter().filter(|name| labels.position(name).is_some()) {
-            let relation = self.number(name);
-            self.gold.entry(content).or_default().insert(relation);
-            *self.facts.entry(relation).or_default() += 1;
-        }
+        let gold = labels.relations_among(gold.iter().map(String::as_str)).into_iter();
+        let gold = gold.filter(|name| labels.position(name).is_some());
+        let facts = Vec::from_iter(gold.map(|name| self.number(name)));
+        self.gold.entry(content).or_default().extend(&facts);
         // An index scores 0 for all that it knows nothing of, which no threshold may let in.
         let scored = (0..scores.len()).filter(|&at| scores[at] > 0.0 && labels.is_relation(at));
         let scores = scored.map(|at| (self.number(&labels.names()[at]), scores[at])).collect();
-        self.items.push(Item { content, pair, scores });
+        self.items.push(Item { content, pair, facts, scores });
     }
 
     /// A threshold for the best F1 leaves its `earlier` value only for a gain that is no luck. `None`
@@ -69,24 +69,36 @@ impl Validation {
 
     /// As [`fit`](Self::fit), where candidates that are right only `least` of the time may be let in.
     pub fn fit_adding_from(&self, earlier: &Thresholds, least: f64) -> Option<Thresholds> {
-        if self.facts.values().sum::<usize>() < MIN_FACTS {
+        let mut counts = vec![0; self.relations.len()];
+        self.items.iter().flat_map(|item| &item.facts).for_each(|&relation| counts[relation] += 1);
+        if counts.iter().sum::<usize>() < MIN_FACTS {
             return None;
         }
         let (candidates, facts) = self.candidates();
         let all = Curve::new(candidates.concat());
         // Accepting a candidate raises F1 if its chance to be right is over half of that F1.
         let break_even = all.best_f1(facts) / 2.0;
-        let break_even = BreakEven { adding: break_even.max(least), dropping: break_even };
+        let standard_errors =
+            if earlier.were_fitted() { REFIT_STANDARD_ERRORS } else { STANDARD_ERRORS };
+        let break_even =
+            BreakEven { adding: break_even.max(least), dropping: break_even, standard_errors };
         let pooled = all.cutoffs(earlier.pooled.best_f1, break_even, &BTreeMap::new());
         let mut relations = BTreeMap::new();
         for (at, (name, candidates)) in self.relations.iter().zip(candidates).enumerate() {
-            if self.facts.get(&at).is_some_and(|&facts| facts >= MIN_FACTS) {
+            if counts[at] >= MIN_FACTS {
                 let own = Some(earlier.best_f1(name)).filter(|&own| own != earlier.pooled.best_f1);
                 let start = own.unwrap_or(pooled.best_f1);
                 relations.insert(
                     name.clone(),
                     Curve::new(candidates).cutoffs(start, break_even, &pooled.precision),
                 );
+            }
+        }
+        for (name, &Cutoffs { best_f1, .. }) in &earlier.relations {
+            if best_f1 != earlier.pooled.best_f1 {
+                relations
+                    .entry(name.clone())
+                    .or_insert_with(|| Cutoffs { best_f1, ..pooled.clone() });
             }
         }
         Some(Thresholds { pooled, relations })
@@ -106,14 +118,13 @@ impl Validation {
             .flat_map(|item| item.pair)
             .for_each(|pair| *sizes.entry(pair).or_default() += 1.0);
         let (mut candidates, mut facts) = (vec![Vec::new(); self.relations.len()], 0.0);
-        for Item { content, pair, scores } in &self.items {
+        for Item { content, pair, scores, .. } in &self.items {
             let pair = pair.filter(|_| sizes.len() >= MIN_PAIRS);
             let weight = pair.map_or(1.0, |pair| sizes[&pair].sqrt().recip());
-            let gold = self.gold.get(content);
-            facts += weight * gold.map_or(0, BTreeSet::len) as f64;
+            let gold = &self.gold[content];
+            facts += weight * gold.len() as f64;
             for &(relation, score) in scores {
-                let is_true = gold.is_some_and(|gold| gold.contains(&relation));
-                candidates[relation].push((score, is_true, weight));
+                candidates[relation].push((score, gold.contains(&relation), weight));
             }
         }
         (candidates, facts)
@@ -125,6 +136,8 @@ impl Validation {
 struct BreakEven {
     adding: f64,
     dropping: f64,
+    /// By how much they must pass it.
+    standard_errors: f64,
 }
 
 /// What each distinct score lets in, from the highest down. The first point lets in nothing.
@@ -190,9 +203,10 @@ impl Curve {
         let from = self.at(start);
         let sure_gain = |to: &Point| {
             let (accepted, correct) = (to.accepted - from.accepted, to.correct - from.correct);
+            let standard_errors = break_even.standard_errors;
             let break_even = if accepted > 0.0 { break_even.adding } else { break_even.dropping };
             let error = (accepted.abs() * break_even * (1.0 - break_even)).sqrt();
-            correct - break_even * accepted - STANDARD_ERRORS * error
+            correct - break_even * accepted - standard_errors * error
         };
         let gains = self.0.iter().map(|to| (sure_gain(to), to.threshold));
         gains.fold((0.0, start), |best, next| if next.0 > best.0 { next } else { best }).1
@@ -233,8 +247,9 @@ mod tests {
 
     #[test]
     fn a_threshold_moves_for_a_clear_gain_only() {
-        let moved =
-            |groups: &[_]| curve(groups).moved(0.5, BreakEven { adding: 0.4, dropping: 0.4 });
+        let moved = |groups: &[_]| {
+            curve(groups).moved(0.5, BreakEven { adding: 0.4, dropping: 0.4, standard_errors: 1.0 })
+        };
         assert_eq!(moved(&[(0.75, 30, 0), (0.375, 3, 2), (0.125, 0, 50)]), 0.5);
         assert_eq!(moved(&[(0.75, 30, 0), (0.375, 30, 20), (0.125, 0, 50)]), 0.25);
         assert_eq!(moved(&[(0.875, 30, 0), (0.625, 1, 3)]), 0.5);

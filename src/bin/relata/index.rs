@@ -118,9 +118,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         bad.keep(done);
     }
     if let Some(path) = &arguments.fit {
-        let examples = read_labelled_bags(&[path], arguments.bags)?
-            .filter_map(|bag| bad.keep(bag.and_then(Example::try_from)));
-        engine.fit_thresholds(&examples.collect::<Vec<_>>(), &Cancel::new())?;
+        let bags = Vec::from_iter(
+            read_labelled_bags(&[path], arguments.bags)?.filter_map(|bag| bad.keep(bag)),
+        );
+        let is_distant = bags.iter().flat_map(|bag| bag.sources()).all(|row| row.representative);
+        let fit =
+            if is_distant { Engine::fit_thresholds_distantly } else { Engine::fit_thresholds };
+        let examples = bags.into_iter().filter_map(|bag| bad.keep(Example::try_from(bag)));
+        fit(&engine, &examples.collect::<Vec<_>>(), &Cancel::new())?;
     }
     let counts = index.counts()?;
     note!(

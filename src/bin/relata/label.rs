@@ -82,7 +82,11 @@ fn from_knowledge_base(
     bad: &mut BadRows,
 ) -> Outcome<Vec<Labelled>> {
     let known = KnowledgeBase::read(path, text.finder.names()?)?;
-    let finder = text.finder.open(&known.entities(), teacher.options(*device))?;
+    let entities = known.entities();
+    if entities.is_empty() {
+        return Err(format!("{} holds no facts", path.display()).into());
+    }
+    let finder = text.finder.open(&entities, teacher.options(*device))?;
     text.require(finder.as_ref())?;
     let report = |notice| text::report(notice, bad);
     Ok(known.label(finder.as_ref(), text.documents(), options, &Cancel::new(), report)?)
