@@ -57,6 +57,14 @@ fn escape_spaces(iri: &str) -> String {
     iri.chars().map(escape).collect()
 }
 
+/// Undoes [`iri`] for a name that was no IRI.
+pub(super) fn name_of(kind: &str, iri: String) -> String {
+    let name = iri.strip_prefix("urn:relata:").and_then(|rest| rest.strip_prefix(kind));
+    name.and_then(|name| name.strip_prefix(':'))
+        .map(|name| decoded(name).into_owned())
+        .unwrap_or(iri)
+}
+
 /// The last part of an IRI, which is often a name: `Bank_of_Peru` or `birthPlace`. `None` for no IRI.
 pub(crate) fn local_name(name: &str) -> Option<String> {
     let path = &name[start_of_path(name)?..];

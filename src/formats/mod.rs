@@ -41,6 +41,7 @@ mod locate;
 mod marked_pair;
 mod missing;
 mod names;
+mod ntriples;
 mod objects;
 mod opennre;
 mod prediction_lines;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::graph::{Graph, Triple};
 use super::input::Input;
+use super::ntriples;
 use super::sheets::Sheets;
 use super::table::{Column, HEAD, Header, RELATION, Record, Records, TAIL, Table};
 use crate::error::{Result, ensure};
@@ -23,6 +24,9 @@ pub(crate) fn read_graph(path: &Path) -> Result<Graph> {
         return from_table(sheets.records(header)?);
     }
     let (input, preview) = Input::open_with_preview(path)?;
+    if ntriples::is_rdf(&input.file, &preview) {
+        return ntriples::read(input);
+    }
     let header = header(&input.file, &preview)?;
     from_table(Box::new(Table::new(input, header)?))
 }

@@ -24,7 +24,12 @@ fn documents(count: usize) -> Vec<AnnotatedText> {
     read(&write_documents(TempDir::new().unwrap().path(), count))
 }
 
-fn run(start: &Path, texts: &[AnnotatedText], out: &Path, options: &TrainOptions) -> JointManifest {
+pub fn run(
+    start: &Path,
+    texts: &[AnnotatedText],
+    out: &Path,
+    options: &TrainOptions,
+) -> JointManifest {
     train_joint(start, texts.iter().cloned().map(Ok), out, options, &Cancel::new(), |_| {}).unwrap()
 }
 
@@ -38,7 +43,7 @@ fn f1(report: &FactReport, relation: &str) -> f64 {
     rows.iter().find(|row| row.relation == relation).unwrap().f1
 }
 
-fn small_steps(epochs: usize) -> TrainOptions {
+pub fn small_steps(epochs: usize) -> TrainOptions {
     let mut options = options(epochs);
     options.windows_per_step = Some(4);
     options

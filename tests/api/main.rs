@@ -28,6 +28,7 @@ mod hostile;
 mod hub;
 mod joint;
 mod joint_training;
+mod knowledge;
 mod names;
 mod published_formats;
 #[cfg(feature = "cli")]
@@ -45,6 +46,7 @@ mod sharing;
 mod sheets;
 mod shipping;
 mod suggesting;
+mod symmetry;
 mod tables;
 mod text_cases;
 mod training;

@@ -3,6 +3,7 @@
 
 pub mod checkpoint;
 pub mod documents;
+pub mod family;
 pub mod random_model;
 
 use std::path::{Path, PathBuf};
