@@ -7,7 +7,8 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::handle::Engine;
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
+use crate::formats::Bag;
 use crate::metrics::{MIN_FACTS, Thresholds, Validation};
 use crate::runtime::Cancel;
 use crate::text::example::Example;
@@ -20,12 +21,29 @@ impl Engine {
         self.index()?.set_thresholds(self.refit(examples, cancel)?.0)
     }
 
-    /// As [`fit_thresholds`](Self::fit_thresholds), for examples that a knowledge base labelled. It lacks
-    /// some true facts, so they can show that a threshold has a precision, but not that it lacks it. A
-    /// threshold that the index has for a precision is therefore not raised to suit them.
-    pub fn fit_thresholds_distantly(&self, examples: &[Example], cancel: &Cancel) -> Result<()> {
-        let (fitted, earlier) = self.refit(examples, cancel)?;
-        self.index()?.set_thresholds(fitted.no_stricter_than(&earlier).borne_out_by_scores())
+    /// As [`fit_thresholds`](Self::fit_thresholds), on a corpus's `bags`. `bad` hears of those that
+    /// cannot be used, and the number of the others is returned.
+    ///
+    /// A knowledge base lacks some true facts. So [representative](crate::formats::Source::representative)
+    /// rows can show that a threshold has a precision, but not that it lacks it, and it is not raised
+    /// to suit them.
+    pub fn fit_thresholds_on_corpus(
+        &self,
+        bags: impl Iterator<Item = Result<Bag>>,
+        cancel: &Cancel,
+        mut bad: impl FnMut(Error),
+    ) -> Result<usize> {
+        let (mut examples, mut is_distant) = (Vec::new(), true);
+        for bag in bags {
+            is_distant &= bag.iter().flat_map(Bag::sources).all(|row| row.representative);
+            examples.extend(bag.and_then(Example::try_from).map_err(&mut bad).ok());
+        }
+        let (mut fitted, earlier) = self.refit(&examples, cancel)?;
+        if is_distant {
+            fitted = fitted.no_stricter_than(&earlier).borne_out_by_scores();
+        }
+        self.index()?.set_thresholds(fitted)?;
+        Ok(examples.len())
     }
 
     /// The new thresholds, and the present ones.

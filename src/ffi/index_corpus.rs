@@ -11,7 +11,6 @@ use super::pointers::{borrow, output};
 use super::report::{BadRows, RelataReport};
 use crate::engine::Indexing;
 use crate::error::ensure;
-use crate::text::example::Example;
 
 /// The rows are added as corrections.
 pub const RELATA_ADD_CORRECTIONS: u64 = 1;
@@ -86,10 +85,9 @@ pub unsafe extern "C" fn relata_engine_fit_thresholds(
             ensure!(flags & !RELATA_FIT_BAGS == 0, InvalidArgument, "unknown flags {flags:#x}");
             let (bags, mut bad) =
                 (borrow(corpus, "corpus")?.0.bags(flags != 0)?, BadRows::default());
-            let examples: Vec<_> =
-                bags.filter_map(|bag| bad.keep(bag.and_then(Example::try_from))).collect();
-            let fitted = engine.fit_thresholds(&examples, &flag(cancel));
-            out.write(bad.report(fitted.map(|()| json!({"items": examples.len()})))?);
+            let skip = |error| _ = bad.keep::<()>(Err(error));
+            let fitted = engine.fit_thresholds_on_corpus(bags, &flag(cancel), skip);
+            out.write(bad.report(fitted.map(|items| json!({"items": items})))?);
             Ok(())
         })
     }

@@ -6,8 +6,9 @@ use std::path::Path;
 use super::corpus::read_rows;
 use super::labelled::{answered, keep_standing_labels};
 use super::row::{Row, Source};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text::Instance;
+use crate::text::example::Example;
 
 /// One or more rows about one ordered pair of entities.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,18 @@ impl Bag {
 impl From<Row> for Bag {
     fn from(row: Row) -> Self {
         Self { instances: vec![row.instance], sources: vec![row.source] }
+    }
+}
+
+impl TryFrom<Bag> for Example {
+    type Error = Error;
+
+    fn try_from(bag: Bag) -> Result<Self> {
+        Ok(Self {
+            labels: bag.labels()?.into_iter().map(String::from).collect(),
+            name: bag.sources()[0].origin.to_string(),
+            instances: bag.into_instances(),
+        })
     }
 }
 

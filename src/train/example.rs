@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::{Bag, read_labelled_bags};
 use crate::text::example::Example;
 
@@ -36,17 +36,5 @@ impl Part {
 impl From<Example> for Part {
     fn from(example: Example) -> Self {
         Self { example, pair: None }
-    }
-}
-
-impl TryFrom<Bag> for Example {
-    type Error = Error;
-
-    fn try_from(bag: Bag) -> Result<Self> {
-        Ok(Self {
-            labels: bag.labels()?.into_iter().map(String::from).collect(),
-            name: bag.sources()[0].origin.to_string(),
-            instances: bag.into_instances(),
-        })
     }
 }

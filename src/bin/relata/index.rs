@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use relata::formats::{read_bags, read_labelled_bags};
 use relata::index::{Access, FeatureSet, Index, Settings};
-use relata::train::Example;
 use relata::{Cancel, Engine, Indexing};
 
 use crate::outcome::{BadRows, Outcome, note};
@@ -118,14 +117,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         bad.keep(done);
     }
     if let Some(path) = &arguments.fit {
-        let bags = Vec::from_iter(
-            read_labelled_bags(&[path], arguments.bags)?.filter_map(|bag| bad.keep(bag)),
-        );
-        let is_distant = bags.iter().flat_map(|bag| bag.sources()).all(|row| row.representative);
-        let fit =
-            if is_distant { Engine::fit_thresholds_distantly } else { Engine::fit_thresholds };
-        let examples = bags.into_iter().filter_map(|bag| bad.keep(Example::try_from(bag)));
-        fit(&engine, &examples.collect::<Vec<_>>(), &Cancel::new())?;
+        let bags = read_labelled_bags(&[path], arguments.bags)?;
+        engine.fit_thresholds_on_corpus(bags, &Cancel::new(), |error| {
+            _ = bad.keep::<()>(Err(error))
+        })?;
     }
     let counts = index.counts()?;
     note!(
