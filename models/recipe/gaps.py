@@ -11,7 +11,8 @@ from relations import CONTAINS, GEOGRAPHY, PERSONAL, REVERSES, SUGGESTS, UNDERLI
 
 # A teacher's fact is learnt from this score on. Below it, any fact that it gives is unknown.
 SURE = 0.85
-SURE_IN_ARTICLES = 0.65
+# Where the gaps in its own data have made a teacher too cautious.
+SURE_IF_CAUTIOUS = 0.65
 
 # A text this long is like the articles that the first teacher learnt from.
 ARTICLE = 400
@@ -32,13 +33,15 @@ def filled(document: Document, opinion: Document, teacher_knows_all: bool) -> Do
         is_barred = fact.relation in UNDERLISTED and fact not in possible
         if fact.relation not in document.complete and not is_barred:
             is_article = len(document.text) > ARTICLE and fact.relation not in UNDERLISTED
-            least = SURE_IN_ARTICLES if is_article and teacher_knows_all else SURE
+            is_cautious = is_article or fact.relation == "employer"
+            least = SURE_IF_CAUTIOUS if is_cautious and teacher_knows_all else SURE
             is_sure = (score or 0) >= least and (teacher_knows_all or is_article)
             facts.setdefault(fact, 0.92 if is_sure else UNKNOWN)
-    if not teacher_knows_all:
-        for fact in sorted(possible):
-            if fact.relation not in document.complete:
-                facts.setdefault(fact, UNKNOWN)
+    for fact in sorted(possible):
+        # Every teacher misses many employers, so its silence on one is never a sign.
+        is_open = not teacher_knows_all or fact.relation == "employer"
+        if is_open and fact.relation not in document.complete:
+            facts.setdefault(fact, UNKNOWN)
     return with_consequences(replace(document, facts=facts))
 
 

@@ -64,7 +64,7 @@ def lessons(sources: Sources, teacher: Teacher, amounts: Amounts, number: int, p
 
     def in_the_news(passage: Document) -> Document:
         is_fit = passage.text.endswith(".") and not set(passage.entities()) & set(PRONOUN_CLASSES)
-        if is_fit and chance.random() < 0.2:
+        if is_fit and chance.random() < 0.35:
             return with_consequences(Paragraph(names, sources.remarks, chance).attribute(passage))
         return passage
 

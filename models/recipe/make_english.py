@@ -19,6 +19,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ROUNDS = [
     (Amounts(docred=1.5, redocred=1, knowledgenet=6, core=2, written=500_000), "2e-4"),
     (Amounts(docred=1.7, redocred=2, knowledgenet=8, core=1.5, written=750_000), "1.5e-4"),
+    (Amounts(docred=0.35, redocred=0.4, knowledgenet=2.5, core=0.5, written=330_000), "8e-5"),
 ]
 
 

@@ -69,7 +69,7 @@ class Paragraph(Chooser):
         return self.document
 
     def sentence(self) -> None:
-        if self.chance.random() < 0.05 and not self.couple:
+        if self.chance.random() < 0.12 and not self.couple:
             return self.introduce_couple()
         if self.couple and self.chance.random() < 0.8:
             self.subject = subject = self.couple.pop(self.chance.randrange(len(self.couple)))
