@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from measure import Tally
+from public_data import CORE, KNOWLEDGENET
 from relations import ASYMMETRIC, BY_WIKIDATA_ID, DESCRIPTIONS, GEOGRAPHY, SYMMETRIC
 
-THRESHOLD = 0.5
+# Relations that only DocRED teaches are right less often, so they take a higher score.
+THRESHOLD = 0.8
+TAUGHT_WELL = [name for name, *_ in KNOWLEDGENET.values()] + [*CORE.values(), "subsidiary"]
+THRESHOLDS = {name.lstrip("~"): 0.5 for name in TAUGHT_WELL}
 # Above the score that implied geography was taught.
-GEOGRAPHY_THRESHOLD = 0.9
+THRESHOLDS |= dict.fromkeys(GEOGRAPHY, 0.9)
 
 # A pair of types that has less of a relation's facts than this is a mistake in the data.
 LEAST_TYPE_SHARE = 0.015
@@ -59,7 +63,7 @@ def measurements(tallies: dict[str, Tally]) -> dict[str, Any]:
     relations, thresholds = {}, {}
     for relation, description in DESCRIPTIONS.items():
         tally = tallies.get(relation, Tally())
-        threshold = GEOGRAPHY_THRESHOLD if relation in GEOGRAPHY else THRESHOLD
+        threshold = THRESHOLDS.get(relation, THRESHOLD)
         figures = tally.figures(threshold)
         is_accepted = figures.get("precision", 1) >= 0.5
         relations[relation] = {"description": description, **figures, "accepted": is_accepted}

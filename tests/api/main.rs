@@ -16,6 +16,7 @@ mod documents;
 #[cfg(feature = "cli")]
 mod documents_page;
 mod engine;
+mod english;
 mod exports;
 mod extraction;
 mod families;
