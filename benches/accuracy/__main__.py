@@ -1,4 +1,4 @@
-"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR REDOCRED=DIR CORE=DIR`.
+"""The figures of docs/accuracy.md: `make accuracy SPLITS=DIR CONLL04=DIR ...`.
 
 Arguments: the command, the two data folders, a folder to work in, and any of the checks' names.
 Models in the work folder are used again.

@@ -11,6 +11,7 @@ from pathlib import Path
 from lessons import Amounts, Sources, lessons
 from manifest import amend, measurements, name_relations, schema
 from measure import Extractor, by_relation
+from pronouns import SUBJECTS
 from teacher import Teacher
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -53,7 +54,7 @@ def main(relata: Path, data: Path, work: Path, out: Path) -> None:
             run("train", documents, *sources.entity_files, *start, *settings, "--out", model)
 
     run("compact", model, "--out", out, "--check", data / "redocred/train.json.gz")
-    amend(out, schema(documents))
+    amend(out, schema(documents) | {"pronouns": SUBJECTS})
     extractor = Extractor(relata, out, work / "asked.jsonl", ("--threshold", "0.02"))
     amend(out, measurements(by_relation(extractor, data)))
 

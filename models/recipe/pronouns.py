@@ -15,6 +15,7 @@ PRONOUN_CLASSES = {
     "(we)": re.compile(r"[Ww]e|[Oo]ur|us"),
     "(it)": re.compile(r"[Ii]ts?|[Tt]h(e|is) [a-z]+"),
 }
+SUBJECTS = ["He", "he", "She", "she", "It", "it", "I"]
 SUBJECT = re.compile(r"\b([Hh]e|[Ss]he|I(?= [a-z]))\b|^It\b")
 
 

@@ -203,8 +203,10 @@ impl Engine {
         self.accept(answers.iter_mut().flatten())?;
         if self.neighbour_texts
             && let Ok(index) = self.index()
+            && let Err(error) = add_texts(index, &mut answers)
         {
-            add_texts(index, &mut answers)?;
+            // The scores came from memory, and hold even if the file has gone.
+            log::warn!("the neighbours have no texts: {error}");
         }
         Ok(answers)
     }

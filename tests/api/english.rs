@@ -10,7 +10,8 @@ use relata::{Cancel, Device, Engine};
 fn facts(texts: &[&str]) -> Vec<BTreeSet<String>> {
     let (engine, cancel) = (Engine::open("english", Device::Cpu).unwrap(), Cancel::new());
     let extractor = Extractor::new(&engine, None, &ExtractOptions::default(), &cancel).unwrap();
-    let documents = texts.iter().map(|&text| Ok(Document { text: text.into(), ..Document::default() }));
+    let documents =
+        texts.iter().map(|&text| Ok(Document { text: text.into(), ..Document::default() }));
     let mut found = vec![BTreeSet::new(); texts.len()];
     for finding in extractor.run(documents) {
         let Finding::Fact(fact) = finding.unwrap() else { panic!("only facts are expected") };

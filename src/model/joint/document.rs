@@ -29,9 +29,6 @@ const MAX_EVIDENCE: usize = 10;
 const MAX_WINDOW_MENTIONS: usize = 1024;
 const MAX_BEARERS: usize = 32;
 
-/// A model may take one of these for a mention, where the text has no name that it could stand for.
-const PRONOUNS: [&str; 4] = ["He", "She", "It", "I"];
-
 /// A text to read.
 pub(crate) struct Text<'a> {
     pub text: &'a str,
@@ -224,7 +221,7 @@ impl<'a> Reader<'a> {
                 .into_iter()
                 .any(|(edge, limit)| edge == limit && !self.words.is_boundary(edge));
             // The name may be before this window's start. Its facts are found where the two meet.
-            let is_pronoun = is_pronoun(&self.text[span.range()]);
+            let is_pronoun = self.model.manifest.pronouns.contains(&self.text[span.range()]);
             let stands_for_a_name = is_pronoun && self.named_types.contains(kind);
             if is_cut || stands_for_a_name || span.range().len() > MAX_MENTION_BYTES {
                 bearers.push(Vec::new());
@@ -292,11 +289,6 @@ impl<'a> Reader<'a> {
         let relations = self.relations.into_values().collect();
         Reading { mentions: self.mentions, relations, is_crowded: self.is_crowded }
     }
-}
-
-/// In capitals, `IT` is a name.
-fn is_pronoun(word: &str) -> bool {
-    PRONOUNS.iter().any(|pronoun| word == *pronoun || word == pronoun.to_lowercase())
 }
 
 impl Relation {

@@ -1,5 +1,6 @@
 //! A joint model's `manifest.json`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,9 @@ pub struct JointManifest {
     pub across_paragraphs: bool,
     /// Whether it learnt which mentions are one entity. If not, those with the same text are.
     pub coreference: bool,
+    /// Words that count as a mention only where no name of their type came before.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub pronouns: BTreeSet<String>,
     /// The entity types and the order that training saw.
     #[serde(default)]
     pub schema: Schema,

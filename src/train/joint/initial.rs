@@ -59,6 +59,7 @@ impl Start {
             across_sentences: false,
             across_paragraphs: false,
             coreference: false,
+            pronouns: BTreeSet::new(),
             schema: Schema { head_first: true, ..Schema::default() },
             thresholds: None,
             training: None,
