@@ -75,6 +75,8 @@ def lessons(sources: Sources, teacher: Teacher, amounts: Amounts, number: int, p
         documents += map(in_the_news, variation.of_passages(times(corpus, count)))
     written = paragraphs(amounts.written, names, sources.remarks, chance)
     documents += [variation.recased(with_consequences(one)) for one in written]
+    # The check of int8 reads the first few.
+    chance.shuffle(documents)
     return write_lines(path, (document.to_json() for document in documents))
 
 

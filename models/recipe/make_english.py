@@ -53,8 +53,8 @@ def main(relata: Path, data: Path, work: Path, out: Path) -> None:
             start = ["--joint", "--from", teacher.model, "--train-encoder", "true"]
             run("train", documents, *sources.entity_files, *start, *settings, "--out", model)
 
-    run("compact", model, "--out", out, "--check", data / "redocred/train.json.gz")
-    amend(out, schema(documents) | {"pronouns": SUBJECTS})
+    amend(model, schema(documents) | {"pronouns": SUBJECTS})
+    run("compact", model, "--out", out, "--check", documents)
     extractor = Extractor(relata, out, work / "asked.jsonl", ("--threshold", "0.02"))
     amend(out, measurements(by_relation(extractor, data)))
 

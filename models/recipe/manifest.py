@@ -14,8 +14,12 @@ from relations import ASYMMETRIC, BY_WIKIDATA_ID, DESCRIPTIONS, GEOGRAPHY, SYMME
 THRESHOLD = 0.8
 TAUGHT_WELL = [name for name, *_ in KNOWLEDGENET.values()] + [*CORE.values(), "subsidiary"]
 THRESHOLDS = {name.lstrip("~"): 0.5 for name in TAUGHT_WELL}
+# News states employers in more ways than the data shows. CoNLL04's training text chose this.
+THRESHOLDS["employer"] = 0.3
 # Above the score that implied geography was taught.
 THRESHOLDS |= dict.fromkeys(GEOGRAPHY, 0.9)
+
+STRICTER = (0.95, 0.99)
 
 # A pair of types that has less of a relation's facts than this is a mistake in the data.
 LEAST_TYPE_SHARE = 0.015
@@ -63,7 +67,7 @@ def measurements(tallies: dict[str, Tally]) -> dict[str, Any]:
     relations, thresholds = {}, {}
     for relation, description in DESCRIPTIONS.items():
         tally = tallies.get(relation, Tally())
-        threshold = THRESHOLDS.get(relation, THRESHOLD)
+        threshold = default_threshold(relation, tally)
         figures = tally.figures(threshold)
         is_accepted = figures.get("precision", 1) >= 0.5
         relations[relation] = {"description": description, **figures, "accepted": is_accepted}
@@ -72,6 +76,15 @@ def measurements(tallies: dict[str, Tally]) -> dict[str, Any]:
             cutoffs(tally, threshold) if has_enough else pooled | {"best_f1": threshold}
         )
     return {"relations": relations, "thresholds": {"pooled": pooled, "relations": thresholds}}
+
+
+def default_threshold(relation: str, tally: Tally) -> float:
+    """A stricter one is tried before a relation is withheld."""
+    usual = THRESHOLDS.get(relation, THRESHOLD)
+    if tally.figures(usual).get("precision", 1) >= 0.5:
+        return usual
+    sound = (one for one in STRICTER if tally.figures(one).get("precision", 0) >= 0.55)
+    return next(sound, usual)
 
 
 def cutoffs(tally: Tally, default: float) -> dict[str, Any]:
