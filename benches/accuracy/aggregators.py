@@ -28,7 +28,10 @@ def aucs(data: str, aggregator: str, seed: int, noisy: bool) -> dict[str, float]
     train, held_out = split(data, seed, noisy)
     flags = f"--bags --epochs 3 --window 64 --validation 0 --seed {seed} --aggregator {aggregator}"
     engine = model(f"{train.stem}-{aggregator}", train, *flags.split(), encoder=ENCODER)
-    scorings = {"held out": [held_out], "by the paper's scores": [held_out, "--paper-scores"]}
+    scorings: dict[str, list[object]] = {
+        "held out": [held_out],
+        "by the paper's scores": [held_out, "--paper-scores"],
+    }
     if not noisy:
         scorings["test"] = [SPLITS / data / "test.jsonl"]
     return {name: evaluate(engine, *how, "--bags")["auc"] for name, how in scorings.items()}

@@ -3,7 +3,7 @@
 use relata::index::{Index, Settings};
 use relata::model::VectorBag;
 use relata::text::Place;
-use relata::{Cancel, DEFAULT_SURE, Device, Engine, Instance, Prediction};
+use relata::{Aggregator, Cancel, DEFAULT_SURE, Device, Engine, Instance, Prediction};
 use tempfile::TempDir;
 
 use crate::common::random_model::{RandomModel, Shape};
@@ -28,7 +28,9 @@ fn accepted(prediction: &Prediction) -> Vec<&str> {
 #[test]
 fn stated_facts_survive_any_number_of_neutral_sentences() {
     let folder = TempDir::new().unwrap();
-    run(&encoder(), &examples(60, 4), folder.path(), &options(25)).unwrap();
+    let mut options = options(25);
+    options.fusion.aggregator = Aggregator::Tree;
+    run(&encoder(), &examples(60, 4), folder.path(), &options).unwrap();
     let model = Engine::open(&folder, Device::Cpu).unwrap();
     let index = Engine::from(Index::in_memory(&Settings::default()).unwrap());
     let cascade = Engine::cascade(&index, &model, DEFAULT_SURE).unwrap();

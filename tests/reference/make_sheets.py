@@ -3,6 +3,7 @@
 import datetime
 import shutil
 from pathlib import Path
+from typing import Any
 
 import datasets
 import numpy as np
@@ -26,8 +27,12 @@ ROWS = pd.DataFrame(
         "tail_start": [26, None, 7],
     }
 )
-NAMES = [["Q1", "Zoë Park", ["Zoë", "Park"]], ["Q2", "Acme", []], ["Q3", "Oslo", None]]
-FACTS = [["Q1", "founded", "Q2"], ["Q2", "based_in", "Oslo"]]
+NAMES: list[list[Any]] = [
+    ["Q1", "Zoë Park", ["Zoë", "Park"]],
+    ["Q2", "Acme", []],
+    ["Q3", "Oslo", None],
+]
+FACTS: list[list[Any]] = [["Q1", "founded", "Q2"], ["Q2", "based_in", "Oslo"]]
 DOCUMENTS = [[7, "Zoë founded Acme."], [8, "Acme is in Oslo."]]
 
 
@@ -66,7 +71,7 @@ def write_bombs() -> None:
         pq.write_table(table, path, row_group_size=count, max_rows_per_page=count)
 
 
-def write_workbook(name: str, sheets: dict[str, list[list[object]]]) -> None:
+def write_workbook(name: str, sheets: dict[str, list[list[Any]]]) -> None:
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
