@@ -58,8 +58,11 @@ include make/abuse.mk
 
 test: lint test-rust test-gpu-script test-c test-bindings test-spark test-python
 
+# The unit tests need their own build of the crate, and optimising it takes longer than they do.
 test-rust: nvcc stand-in
-	$(WITH_STAND_IN) cargo test --release --locked
+	$(WITH_STAND_IN) cargo test --release --locked --lib --config profile.release.package.relata.opt-level=0
+	$(WITH_STAND_IN) cargo test --release --locked --test '*'
+	cargo test --release --locked --doc
 
 test-c: $(C_TESTS) target/score_bags
 	set -e; for test in $(C_TESTS); do $$test tests/fixtures; done

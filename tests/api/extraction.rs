@@ -3,19 +3,17 @@
 use std::fs;
 
 use relata::extract::{
-    EntityFinder, ExtractOptions, Extractor, LabelOptions, Labelled, MAX_PAIRS, NameList, label,
-    link_names,
+    EntityFinder, ExtractOptions, Extractor, LabelOptions, MAX_PAIRS, NameList, label,
 };
 use relata::formats::{DocumentLayout, FactFormat, NamedEntity, Triple, read_documents};
 use relata::index::{Example, Index, Settings};
-use relata::model::Recognizer;
 use relata::text::{Document, EntityMention, Fact, Finding};
 use relata::{Acceptance, Cancel, Device, Engine, Entity, ErrorKind, Instance};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::common::instance;
-use crate::common::random_model::{RandomModel, Shape, vocabulary};
+use crate::common::random_model::{RandomModel, Shape};
 
 fn taught(examples: &[(&str, &str, &str, &str)]) -> Engine {
     let example = |&(text, head, tail, label): &(&str, &str, &str, &str)| {
@@ -60,7 +58,7 @@ fn people() -> EntityFinder {
     ])
 }
 
-fn document(text: &str) -> relata::Result<Document> {
+pub fn document(text: &str) -> relata::Result<Document> {
     Ok(Document { id: "doc".into(), text: text.into(), ..Document::default() })
 }
 
@@ -270,116 +268,6 @@ fn names_stay_text_in_every_format() {
     );
     let line: serde_json::Value = serde_json::from_str(&written(FactFormat::Json)).unwrap();
     assert_eq!((&line["h"]["name"], &line["evidence"][0]["t"]), (&json!("Zoë"), &json!([12, 16])));
-}
-
-#[test]
-fn a_recognizer_groups_words_by_their_first_pieces_tags() {
-    // With no layer weights and no positions, a token's state follows from its word alone.
-    let mut model = RandomModel::new(Shape { window: 8, ..Shape::default() });
-    for (name, (_, values)) in &mut model.tensors {
-        values.fill(if name.ends_with("LayerNorm.weight") { 1.0 } else { 0.0 });
-    }
-    for (id, word) in vocabulary().iter().enumerate() {
-        let tag = [("ana", 1), ("bank", 2), ("of", 3), ("peru", 3)]
-            .iter()
-            .find(|(known, _)| known == word)
-            .map_or(0, |known| known.1);
-        model.values("bert.embeddings.word_embeddings.weight")[32 * id + tag] = 1.0;
-    }
-    let identity = (0..4 * 32).map(|at| f32::from(at / 32 == at % 32)).collect();
-    model.tensors.insert("classifier.weight".into(), (vec![4, 32], identity));
-    model.tensors.insert("classifier.bias".into(), (vec![4], vec![0.0; 4]));
-    assert_eq!(
-        Recognizer::open(model.write(), Device::Cpu).err().unwrap().kind(),
-        ErrorKind::Unsupported
-    );
-    model.manifest["encoder"]["id2label"] =
-        json!({"0": "O", "1": "B-PER", "2": "B-ORG", "3": "I-ORG"});
-
-    let text = "😀 Anabel Ana paid for, in Bank of Peru";
-    let found = Recognizer::open(model.write(), Device::Cpu)
-        .unwrap()
-        .find(&["", text], &Cancel::new())
-        .unwrap();
-    let spelled: Vec<_> = found[1]
-        .iter()
-        .map(|mention| (&text[mention.span.range()], mention.kind.as_deref().unwrap()))
-        .collect();
-    assert_eq!(
-        (found[0].len(), spelled),
-        (0, vec![("Anabel", "PER"), ("Ana", "PER"), ("Bank of Peru", "ORG")])
-    );
-
-    // A cased vocabulary knows only the composed spelling.
-    let folder = model.write();
-    let words = vocabulary().join("\n").replace("\nana\n", "\nZoë\n");
-    fs::write(folder.path().join("vocab.txt"), words).unwrap();
-    let recognizer = Recognizer::open(&folder, Device::Cpu).unwrap();
-    let found = recognizer.find(&["Zoe\u{308} paid Zoe\u{308}"], &Cancel::new()).unwrap().remove(0);
-    assert_eq!(found.iter().map(|one| one.span.range()).collect::<Vec<_>>(), [0..5, 11..16]);
-}
-
-#[test]
-fn labelling_samples_negatives_and_keeps_a_pair_on_one_side() {
-    let triple =
-        |n| Triple { head: format!("P{n}"), relation: "founder".into(), tail: format!("C{n}") };
-    let mut triples: Vec<_> = (0..50).map(triple).collect();
-    let finder =
-        EntityFinder::Names(NameList::new(&link_names(&mut triples, Vec::new()), false).unwrap());
-    let text = |n| {
-        document(&format!(
-            "P{n} founded C{n}. Later P{n} left C{n}. P{n} visited C{}.",
-            (n + 1) % 50
-        ))
-    };
-    let mut options = LabelOptions::default();
-    options.negatives = 1.0;
-    let bags =
-        label(&triples, Some(&finder), (0..50).map(text), &options, &Cancel::new(), |notice| {
-            panic!("{notice:?}")
-        })
-        .unwrap();
-
-    let (negative, positive): (Vec<_>, Vec<_>) =
-        bags.iter().partition(|bag| bag.labels.contains("NA"));
-    let taught = |bags: &[&Labelled]| bags.iter().filter(|bag| !bag.test).count();
-    assert_eq!((taught(&negative), positive.len()), (taught(&positive), 50));
-    assert!(
-        positive.iter().all(|bag| bag.instances.len() == 2 && bag.ids[0][1..] == bag.ids[1][1..])
-    );
-    assert!(negative.iter().filter(|bag| bag.ids[0].starts_with('P')).count() >= 25);
-    assert!((10..70).contains(&bags.iter().filter(|bag| bag.test).count()));
-    let reverses = bags.iter().flat_map(|a| {
-        bags.iter()
-            .filter(|b| a.ids[0] == b.ids[1] && a.ids[1] == b.ids[0])
-            .map(|b| a.test == b.test)
-    });
-    assert_eq!(reverses.collect::<std::collections::HashSet<_>>(), [true].into());
-}
-
-#[test]
-fn a_known_fact_is_never_sampled_as_a_negative_under_another_name() {
-    let entity = |id: &str, names: &[&str]| NamedEntity {
-        id: id.into(),
-        kind: None,
-        names: names.iter().map(|&name| name.into()).collect(),
-    };
-    let listed =
-        vec![entity("Q1", &["Ana Lee", "Lee"]), entity("Q2", &["Acme"]), entity("Q3", &["Acme"])];
-    let mut triples =
-        [Triple { head: "Ana_Lee".into(), relation: "founder".into(), tail: "Q2".into() }];
-    let finder =
-        EntityFinder::Names(NameList::new(&link_names(&mut triples, listed), false).unwrap());
-    let mut options = LabelOptions::default();
-    options.negatives = 99.0;
-    let documents = [document("Lee founded Acme.")].into_iter();
-    let bags = label(&triples, Some(&finder), documents, &options, &Cancel::new(), |notice| {
-        panic!("{notice:?}")
-    })
-    .unwrap();
-    let spelled: Vec<_> =
-        bags.iter().map(|bag| format!("{} {:?}", bag.ids.join(" "), bag.labels)).collect();
-    assert_eq!(spelled, [r#"Q1 Q2 {"founder"}"#, r#"Q2 Q1 {"NA"}"#, r#"Q3 Q1 {"NA"}"#]);
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod hub;
 mod joint;
 mod joint_training;
 mod knowledge;
+mod labelling;
 mod names;
 mod published_formats;
 #[cfg(feature = "cli")]

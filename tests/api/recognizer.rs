@@ -8,7 +8,7 @@ use relata::text::{Document, Finding};
 use relata::{Acceptance, Cancel, Device, Engine, ErrorKind};
 use serde_json::{Map, Value, json};
 
-use crate::common::random_model::{RandomModel, Shape};
+use crate::common::random_model::{RandomModel, Shape, vocabulary};
 
 const WIDTH: usize = 32;
 
@@ -189,4 +189,51 @@ fn a_sentence_that_the_recognizer_fails_on_fails_alone() {
         (notice.error.kind(), &*fact.support[0].text),
         (ErrorKind::Numeric, "Ana founded Acme.")
     );
+}
+
+#[test]
+fn a_recognizer_groups_words_by_their_first_pieces_tags() {
+    // With no layer weights and no positions, a token's state follows from its word alone.
+    let mut model = RandomModel::new(Shape { window: 8, ..Shape::default() });
+    for (name, (_, values)) in &mut model.tensors {
+        values.fill(if name.ends_with("LayerNorm.weight") { 1.0 } else { 0.0 });
+    }
+    for (id, word) in vocabulary().iter().enumerate() {
+        let tag = [("ana", 1), ("bank", 2), ("of", 3), ("peru", 3)]
+            .iter()
+            .find(|(known, _)| known == word)
+            .map_or(0, |known| known.1);
+        model.values("bert.embeddings.word_embeddings.weight")[32 * id + tag] = 1.0;
+    }
+    let identity = (0..4 * 32).map(|at| f32::from(at / 32 == at % 32)).collect();
+    model.tensors.insert("classifier.weight".into(), (vec![4, 32], identity));
+    model.tensors.insert("classifier.bias".into(), (vec![4], vec![0.0; 4]));
+    assert_eq!(
+        Recognizer::open(model.write(), Device::Cpu).err().unwrap().kind(),
+        ErrorKind::Unsupported
+    );
+    model.manifest["encoder"]["id2label"] =
+        json!({"0": "O", "1": "B-PER", "2": "B-ORG", "3": "I-ORG"});
+
+    let text = "😀 Anabel Ana paid for, in Bank of Peru";
+    let found = Recognizer::open(model.write(), Device::Cpu)
+        .unwrap()
+        .find(&["", text], &Cancel::new())
+        .unwrap();
+    let spelled: Vec<_> = found[1]
+        .iter()
+        .map(|mention| (&text[mention.span.range()], mention.kind.as_deref().unwrap()))
+        .collect();
+    assert_eq!(
+        (found[0].len(), spelled),
+        (0, vec![("Anabel", "PER"), ("Ana", "PER"), ("Bank of Peru", "ORG")])
+    );
+
+    // A cased vocabulary knows only the composed spelling.
+    let folder = model.write();
+    let words = vocabulary().join("\n").replace("\nana\n", "\nZoë\n");
+    fs::write(folder.path().join("vocab.txt"), words).unwrap();
+    let recognizer = Recognizer::open(&folder, Device::Cpu).unwrap();
+    let found = recognizer.find(&["Zoe\u{308} paid Zoe\u{308}"], &Cancel::new()).unwrap().remove(0);
+    assert_eq!(found.iter().map(|one| one.span.range()).collect::<Vec<_>>(), [0..5, 11..16]);
 }
