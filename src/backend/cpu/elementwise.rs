@@ -12,6 +12,9 @@ use crate::backend::{Dropout, Tensor};
 /// Elements in one thread's share of a pass: some microseconds of work.
 pub(super) const BLOCK: usize = 16_384;
 
+/// Floats in a cache line.
+pub(super) const LINE: usize = 16;
+
 /// Compiles `work`, which must be `#[inline(always)]`, for each instruction set, and runs the best.
 #[inline(always)]
 pub(super) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
@@ -25,6 +28,14 @@ pub(super) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
         }
     }
     Loops(work).dispatch()
+}
+
+/// Asks for `count` floats ahead of their use. Processors do not foresee steps as long as a row.
+#[inline(always)]
+pub(super) fn prefetch(isa: impl Isa, first: *const f32, count: usize) {
+    for line in 0..count.div_ceil(LINE) {
+        isa.f32().prefetch(first.wrapping_add(line * LINE));
+    }
 }
 
 fn map(values: &mut [f32], function: impl SimdUnaryOp<f32> + Sync) {

@@ -1,13 +1,12 @@
-//! BERT on the CPU: the threads' shares of a batch, the embeddings, and the layers at one precision.
+//! BERT on the CPU: the threads' shares of a batch, and the layers at one precision.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::elementwise::{add_scaled, gather};
+use super::embed::Tokens;
 use super::float::FloatLayers;
 use super::int8::Int8Layers;
-use super::norm::layer_norm;
 use crate::backend::{
     Embeddings, Encoder, EncoderSpec, EncoderWeights, Keep, Network, Packed, Sentence, Tensor,
     split_by_size,
@@ -65,22 +64,11 @@ impl Encoder for CpuEncoder {
 
 impl CpuEncoder {
     fn run(&self, sentences: &[Sentence], keep: Keep, cancel: &Cancel) -> Result<Tensor> {
-        let packed = Packed::new(sentences.iter());
-        let x = self.embed(&packed);
+        let packed = &Packed::new(sentences.iter());
+        let tokens = Tokens { embeddings: &self.embeddings, epsilon: self.spec.epsilon, packed };
         match &self.layers {
-            Layers::Float(layers) => layers.run(x, &packed, keep, cancel),
-            Layers::Int8(layers) => layers.run(x, &packed, keep, cancel),
+            Layers::Float(layers) => layers.run(&tokens, keep, cancel),
+            Layers::Int8(layers) => layers.run(&tokens, keep, cancel),
         }
-    }
-
-    fn embed(&self, packed: &Packed) -> Tensor {
-        let Embeddings { words, positions, token_types, norm } = &*self.embeddings;
-        let mut x = gather(words, &packed.words, &[1.0]);
-        for (at, row) in x.values.chunks_exact_mut(x.columns).enumerate() {
-            add_scaled(row, token_types.row(packed.types[at]), 1.0);
-            add_scaled(row, positions.row(packed.positions[at]), 1.0);
-        }
-        layer_norm(&mut x, &norm.gain, &norm.bias, self.spec.epsilon);
-        x
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::attention::attend;
 use super::elementwise::{gather, gelu};
+use super::embed::Tokens;
 use super::feed_forward::slices;
 use super::matmul::Projection;
 use super::norm::layer_norm;
@@ -42,17 +43,13 @@ impl FloatLayers {
         Self { spec, layers: layers.into_par_iter().map(repack).collect() }
     }
 
-    pub fn run(
-        &self,
-        mut x: Tensor,
-        packed: &Packed,
-        keep: Keep,
-        cancel: &Cancel,
-    ) -> Result<Tensor> {
+    pub fn run(&self, tokens: &Tokens, keep: Keep, cancel: &Cancel) -> Result<Tensor> {
+        let mut x = Tensor::zeros(tokens.count(), self.spec.hidden);
+        tokens.embed(&mut x.values, self.spec.hidden);
         for (number, layer) in (1..).zip(&self.layers) {
             cancel.check()?;
             let keep = if number == self.layers.len() { keep } else { Keep::All };
-            x = self.transform(layer, x, packed, keep);
+            x = self.transform(layer, x, tokens.packed, keep);
         }
         Ok(x)
     }

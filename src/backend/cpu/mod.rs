@@ -2,6 +2,7 @@
 
 mod attention;
 pub(crate) mod elementwise;
+mod embed;
 mod encoder;
 mod feed_forward;
 mod float;

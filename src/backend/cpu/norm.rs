@@ -10,29 +10,53 @@ use crate::backend::Tensor;
 /// Rows in one thread's share.
 const ROWS: usize = 32;
 
-/// A row's mean, and the reciprocal of its standard deviation.
-fn moments(row: &[f32], epsilon: f32) -> (f32, f32) {
-    let mean = Sum::new(row).dispatch() / row.len() as f32;
+/// Rows that take each step together. A row's steps wait for each other, but those of two rows do not.
+pub(super) const IN_STEP: usize = 4;
+
+fn mean_of(row: &[f32]) -> f32 {
+    Sum::new(row).dispatch() / row.len() as f32
+}
+
+/// The reciprocal of a row's standard deviation.
+fn scale_of(row: &[f32], mean: f32, epsilon: f32) -> f32 {
     let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
     // An infinite variance would quietly turn the row into zeros.
-    (mean, if variance.is_finite() { (variance + epsilon).sqrt().recip() } else { f32::NAN })
+    if variance.is_finite() { (variance + epsilon).sqrt().recip() } else { f32::NAN }
 }
 
 pub(super) fn layer_norm(x: &mut Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) {
-    let rows = x.values.par_chunks_mut(x.columns).with_min_len(ROWS);
-    rows.for_each(|row| normalize_row(row, gain, bias, epsilon));
+    let shares = x.values.par_chunks_mut(ROWS * x.columns);
+    shares.for_each(|rows| normalize_rows(rows, x.columns, gain, bias, epsilon));
 }
 
-pub(super) fn normalize_row(row: &mut [f32], gain: &Tensor, bias: &Tensor, epsilon: f32) {
-    let (mean, scale) = moments(row, epsilon);
-    let options = NormalizeOptions {
-        pre_scale_bias: mean,
-        scale,
-        element_scale: Some(&gain.values),
-        bias: 0.0,
-        element_bias: Some(&bias.values),
-    };
-    Normalize::new_mut(row, options).dispatch();
+/// The `rows` start `stride` floats apart.
+pub(super) fn normalize_rows(
+    rows: &mut [f32],
+    stride: usize,
+    gain: &Tensor,
+    bias: &Tensor,
+    epsilon: f32,
+) {
+    let width = gain.columns;
+    for rows in rows.chunks_mut(IN_STEP * stride) {
+        let (mut means, mut scales) = ([0.0; IN_STEP], [0.0; IN_STEP]);
+        for (row, mean) in rows.chunks(stride).zip(&mut means) {
+            *mean = mean_of(&row[..width]);
+        }
+        for ((row, mean), scale) in rows.chunks(stride).zip(means).zip(&mut scales) {
+            *scale = scale_of(&row[..width], mean, epsilon);
+        }
+        for ((row, mean), scale) in rows.chunks_mut(stride).zip(means).zip(scales) {
+            let options = NormalizeOptions {
+                pre_scale_bias: mean,
+                scale,
+                element_scale: Some(&gain.values),
+                bias: 0.0,
+                element_bias: Some(&bias.values),
+            };
+            Normalize::new_mut(&mut row[..width], options).dispatch();
+        }
+    }
 }
 
 /// Turns `gradient` into that of `x`, and adds to `gain_gradient`.
@@ -66,7 +90,8 @@ fn row_backward(
     gain: &[f32],
     epsilon: f32,
 ) {
-    let (mean, scale) = moments(row, epsilon);
+    let mean = mean_of(row);
+    let scale = scale_of(row, mean, epsilon);
     vectorized(
         #[inline(always)]
         || {

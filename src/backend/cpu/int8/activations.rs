@@ -3,13 +3,10 @@
 use std::marker::PhantomData;
 
 use rayon::prelude::*;
-use rten_simd::Isa;
-use rten_simd::ops::BitOps;
 
+use super::super::elementwise::LINE;
 use super::sums::BLOCK;
 use crate::backend::Tensor;
-
-const LINE: usize = 16;
 
 /// Floats after the last block of each row. Vector code may read that far past a row's end. They
 /// also make the stride an odd number of cache lines, which spreads a column over the whole cache.
@@ -126,13 +123,5 @@ impl Strip<'_> {
         assert!(row < self.rows);
         // SAFETY: `strips` borrows the whole matrix, and gives each column to one strip.
         unsafe { std::slice::from_raw_parts_mut(self.first.add(row * self.stride), self.width) }
-    }
-}
-
-/// Asks for `count` floats ahead of their use. Processors do not foresee steps as long as a row.
-#[inline(always)]
-pub(super) fn prefetch(isa: impl Isa, first: *const f32, count: usize) {
-    for line in 0..count.div_ceil(LINE) {
-        isa.f32().prefetch(first.wrapping_add(line * LINE));
     }
 }

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use rten_simd::ops::{BitOps, FloatOps, IntOps, NumOps};
 use rten_simd::{Isa, Simd, SimdOp};
 
-use super::activations::{Activations, MARGIN, Strip, prefetch};
+use super::super::elementwise::prefetch;
+use super::activations::{Activations, MARGIN, Strip};
 use super::transpose::transpose;
 use crate::backend::Extent;
 

@@ -60,7 +60,8 @@ pub(super) fn by_group(levels: &[u8], rows: usize) -> Vec<u8> {
 impl Weights {
     /// `levels` comes from [`by_group`].
     #[allow(unsafe_code)]
-    pub fn multiply(&self, block: usize, levels: &[u8], finish: &mut dyn FnMut(&Sums)) {
+    #[inline(always)]
+    pub fn multiply(&self, block: usize, levels: &[u8], mut finish: impl FnMut(&Sums)) {
         let (rows, panels) = (levels.len() / (self.groups * GROUP), BLOCK / PANEL);
         let mut lines: Vec<Line> = Vec::with_capacity(panels * rows);
         for tiles in self.tiles.chunks(self.groups).skip(block * panels).take(panels) {

@@ -90,7 +90,8 @@ impl Weights {
     }
 
     /// Gives `finish` the sums of one block of outputs: each row's once, while they are in cache.
-    pub fn multiply(&self, block: usize, levels: &[u8], finish: &mut dyn FnMut(&Sums)) {
+    #[inline(always)]
+    pub fn multiply(&self, block: usize, levels: &[u8], mut finish: impl FnMut(&Sums)) {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Vnni(weights) => weights.multiply(block, levels, finish),

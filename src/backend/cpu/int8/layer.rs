@@ -3,8 +3,9 @@
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::super::embed::Tokens;
 use super::super::feed_forward::slices;
-use super::super::norm::normalize_row;
+use super::super::norm::normalize_rows;
 use super::activations::Activations;
 use super::attention::attend;
 use super::kernel::Kernel;
@@ -59,14 +60,16 @@ impl Int8Layers {
         Self { spec, layers, idle: Mutex::default() }
     }
 
-    pub fn run(&self, x: Tensor, packed: &Packed, keep: Keep, cancel: &Cancel) -> Result<Tensor> {
+    pub fn run(&self, tokens: &Tokens, keep: Keep, cancel: &Cancel) -> Result<Tensor> {
         let mut space = self.idle.lock().pop().unwrap_or_default();
-        space.states.assign(x.values.chunks_exact(x.columns), x.columns);
+        space.states.reshape(tokens.count(), self.spec.hidden);
+        let stride = space.states.stride();
+        tokens.embed(space.states.values_mut(), stride);
         space.quantized_states.fill(&mut space.states);
         for (number, layer) in (1..).zip(&self.layers) {
             cancel.check()?;
             let keep = if number == self.layers.len() { keep } else { Keep::All };
-            self.transform(layer, &mut space, packed, keep);
+            self.transform(layer, &mut space, tokens.packed, keep);
         }
         let states = space.states.to_tensor();
         let mut idle = self.idle.lock();
@@ -102,8 +105,10 @@ impl Int8Layers {
     }
 
     fn normalize(&self, states: &mut Activations, quantized: &mut Quantized, norm: &Norm<Tensor>) {
-        let epsilon = self.spec.epsilon;
-        quantized.fill_after(states, |row| normalize_row(row, &norm.gain, &norm.bias, epsilon));
+        let (stride, epsilon) = (states.stride(), self.spec.epsilon);
+        quantized.fill_after(states, |rows| {
+            normalize_rows(rows, stride, &norm.gain, &norm.bias, epsilon)
+        });
     }
 }
 

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use rten_simd::ops::{BitOps, NumOps, ToFloat};
 use rten_simd::{Isa, SimdOp};
 
-use super::activations::{Activations, Strip, prefetch};
+use super::super::elementwise::prefetch;
+use super::activations::{Activations, Strip};
 use super::kernel::{Kernel, Weights};
 use super::quantize::{GROUP, Quantized, Scale, quantize_weights};
 use super::sums::{BLOCK, PANEL, Sums};
@@ -61,42 +62,49 @@ impl Int8Linear {
             return;
         }
         let levels = self.weights.arrange(&x.levels, x.scales.len());
-        out.strips(BLOCK).zip(&self.blocks).enumerate().for_each(|(number, (mut out, block))| {
-            self.weights.multiply(number, &levels, &mut |sums| {
-                Dequantize { sums, inputs: &x.scales, block, out: &mut out, epilogue }.dispatch();
-            });
+        out.strips(BLOCK).enumerate().for_each(|(number, out)| {
+            Block { layer: self, number, levels: &levels, inputs: &x.scales, out, epilogue }
+                .dispatch();
         });
     }
 }
 
-struct Dequantize<'a, 'b> {
-    sums: &'a Sums<'a>,
+/// One block of outputs, for every row.
+struct Block<'a> {
+    layer: &'a Int8Linear,
+    number: usize,
+    levels: &'a [u8],
     inputs: &'a [Scale],
-    block: &'a BlockScales,
-    out: &'a mut Strip<'b>,
+    out: Strip<'a>,
     epilogue: Epilogue,
 }
 
-impl SimdOp for Dequantize<'_, '_> {
+impl SimdOp for Block<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) {
-        // Each arm is compiled with its epilogue as a constant.
-        match self.epilogue {
-            Epilogue::Store => self.write(isa, Epilogue::Store),
-            Epilogue::Gelu => self.write(isa, Epilogue::Gelu),
-            Epilogue::Add => self.write(isa, Epilogue::Add),
-        }
+    fn eval<I: Isa>(mut self, isa: I) {
+        let Self { layer, number, levels, .. } = self;
+        layer.weights.multiply(
+            number,
+            levels,
+            // Each arm is compiled with its epilogue as a constant.
+            #[inline(always)]
+            |sums| match self.epilogue {
+                Epilogue::Store => self.write(isa, sums, Epilogue::Store),
+                Epilogue::Gelu => self.write(isa, sums, Epilogue::Gelu),
+                Epilogue::Add => self.write(isa, sums, Epilogue::Add),
+            },
+        );
     }
 }
 
-impl Dequantize<'_, '_> {
+impl Block<'_> {
     #[inline(always)]
-    fn write<I: Isa>(self, isa: I, epilogue: Epilogue) {
+    fn write<I: Isa>(&mut self, isa: I, sums: &Sums, epilogue: Epilogue) {
         let (floats, integers) = (isa.f32(), isa.i32());
-        let Self { sums, inputs, block, out, .. } = self;
-        for (row, input) in inputs[sums.first_row..][..sums.rows()].iter().enumerate() {
+        let (block, out) = (&self.layer.blocks[self.number], &mut self.out);
+        for (row, input) in self.inputs[sums.first_row..][..sums.rows()].iter().enumerate() {
             let (step, zero) = (floats.splat(input.step), integers.splat(input.zero));
             prefetch(isa, out.address(sums.first_row + row + PREFETCH_ROWS), BLOCK);
             let out = &mut out.row_mut(sums.first_row + row)[..BLOCK];

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::super::elementwise::vectorized;
+use super::super::norm::IN_STEP;
 use super::activations::Activations;
 
 /// Rows are padded to whole groups of this many inputs.
@@ -17,9 +18,10 @@ const LANE_WEIGHT: f32 = 124.0;
 const ROWS: usize = 16;
 
 /// An input is `step · (level - zero)`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Scale {
     pub step: f32,
+    per_step: f32,
     pub zero: i32,
 }
 
@@ -36,25 +38,31 @@ impl Quantized {
         self.fill_after(x, |_| {});
     }
 
-    /// `change` works on each row of `x` first, which leaves the row in the nearest cache.
+    /// `change` works on a few rows of `x` first, which leaves them in the nearest cache.
     pub fn fill_after(&mut self, x: &mut Activations, change: impl Fn(&mut [f32]) + Sync) {
         let (columns, stride) = (x.columns(), x.stride());
         let depth = columns.next_multiple_of(GROUP);
         self.levels.resize(x.rows() * depth, 0);
-        self.scales.resize(x.rows(), Scale { step: 0.0, zero: 0 });
+        self.scales.resize(x.rows(), Scale::default());
         let shares = (
             x.values_mut().par_chunks_mut(ROWS * stride),
             self.levels.par_chunks_mut(ROWS * depth),
             self.scales.par_chunks_mut(ROWS),
         );
         shares.into_par_iter().for_each(|(rows, levels, scales)| {
+            let steps = rows.chunks_mut(IN_STEP * stride).zip(levels.chunks_mut(IN_STEP * depth));
             vectorized(
                 #[inline(always)]
                 || {
-                    let rows = rows.chunks_mut(stride).zip(levels.chunks_mut(depth));
-                    for ((row, levels), scale) in rows.zip(scales) {
-                        change(&mut row[..columns]);
-                        *scale = quantize_row(&row[..columns], levels);
+                    for ((rows, levels), scales) in steps.zip(scales.chunks_mut(IN_STEP)) {
+                        change(rows);
+                        for (row, scale) in rows.chunks(stride).zip(&mut *scales) {
+                            *scale = Scale::of(&row[..columns]);
+                        }
+                        let rows = rows.chunks(stride).zip(levels.chunks_mut(depth));
+                        for ((row, levels), scale) in rows.zip(scales) {
+                            scale.quantize(&row[..columns], levels);
+                        }
                     }
                 },
             );
@@ -62,24 +70,29 @@ impl Quantized {
     }
 }
 
-/// 0 keeps a level of its own, since most outputs of a GELU lie near it.
-#[inline(always)]
-fn quantize_row(row: &[f32], levels: &mut [u8]) -> Scale {
-    // As integers, the bits of positive floats rise with them, and those of negative floats rise
-    // with their size above all of those. Infinity and NaN come last in each.
-    let (mut highest, mut lowest) = (0_i32, 0x8000_0000_u32);
-    for bits in row.iter().map(|value| value.to_bits()) {
-        (highest, lowest) = (highest.max(bits as i32), lowest.max(bits));
+impl Scale {
+    /// 0 keeps a level of its own, since most outputs of a GELU lie near it.
+    #[inline(always)]
+    fn of(row: &[f32]) -> Self {
+        // As integers, the bits of positive floats rise with them, and those of negative floats rise
+        // with their size above all of those. Infinity and NaN come last in each.
+        let (mut highest, mut lowest) = (0_i32, 0x8000_0000_u32);
+        for bits in row.iter().map(|value| value.to_bits()) {
+            (highest, lowest) = (highest.max(bits as i32), lowest.max(bits));
+        }
+        let (highest, lowest) = (f32::from_bits(highest as u32), f32::from_bits(lowest));
+        // One level is spare, for rounding the zero point.
+        let step = (highest - lowest) / 254.0;
+        let per_step = if step < f32::MIN_POSITIVE { 0.0 } else { step.recip() };
+        Self { step, per_step, zero: (-lowest * per_step + 0.5).round() as i32 }
     }
-    let (highest, lowest) = (f32::from_bits(highest as u32), f32::from_bits(lowest));
-    // One level is spare, for rounding the zero point.
-    let step = (highest - lowest) / 254.0;
-    let per_step = if step < f32::MIN_POSITIVE { 0.0 } else { step.recip() };
-    let zero = (-lowest * per_step + 0.5).round();
-    for (level, value) in levels.iter_mut().zip(row) {
-        *level = low_byte(value * per_step + zero);
+
+    #[inline(always)]
+    fn quantize(self, row: &[f32], levels: &mut [u8]) {
+        for (level, value) in levels.iter_mut().zip(row) {
+            *level = low_byte(value * self.per_step + self.zero as f32);
+        }
     }
-    Scale { step, zero: zero as i32 }
 }
 
 /// Fills `levels`, and gives what they are to be multiplied by.

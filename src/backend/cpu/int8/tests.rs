@@ -66,7 +66,7 @@ fn every_kernel_gives_the_exact_sums() {
             for kernel in Kernel::available() {
                 let (weights, mut found) = (kernel.pack(&levels, depth), vec![0; rows * outputs]);
                 for block in 0..blocks {
-                    weights.multiply(block, &weights.arrange(&x, rows), &mut |sums| {
+                    weights.multiply(block, &weights.arrange(&x, rows), |sums| {
                         for row in 0..sums.rows() {
                             let found = &mut found[(sums.first_row + row) * outputs..];
                             for at in 0..BLOCK {

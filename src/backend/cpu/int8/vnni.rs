@@ -11,9 +11,11 @@ use std::arch::x86_64::{
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
+use super::quantize::GROUP;
 use super::sums::{BLOCK, Line, PANEL, Sums};
 
 const TILE_ROWS: usize = 6;
+const QUADS: usize = GROUP / 4;
 
 /// Proof that the processor has VNNI for vectors of one width.
 #[derive(Clone, Copy, Debug)]
@@ -63,15 +65,16 @@ impl Vnni {
 
 impl Weights {
     /// `levels` has each row of the input in turn.
-    pub fn multiply(&self, block: usize, levels: &[u8], finish: &mut dyn FnMut(&Sums)) {
+    #[inline(always)]
+    pub fn multiply(&self, block: usize, levels: &[u8], mut finish: impl FnMut(&Sums)) {
         let size = BLOCK * self.depth / size_of::<Line>();
         let weights = &self.lines[block * size..][..size];
-        // Reading the next block from memory takes as long as a few tiles do.
-        let next = self.lines[(block + 1) * size..].chunks(size / 4).take(4);
-        let mut upcoming = next.chain(std::iter::repeat(weights));
+        let tiles = levels.len().div_ceil(TILE_ROWS * self.depth);
+        let (next, step) = (weights.as_ptr_range().end.cast::<u8>(), (4 * BLOCK).div_ceil(tiles));
         let mut tile = [[Line::zeroed(); BLOCK / PANEL]; TILE_ROWS];
         for (number, levels) in levels.chunks(TILE_ROWS * self.depth).enumerate() {
-            let upcoming = upcoming.next().unwrap_or(weights);
+            let upcoming =
+                Upcoming { first: next.wrapping_add(number * size_of_val(weights) / tiles), step };
             let sums = &mut tile[..levels.len() / self.depth];
             // SAFETY: only a `Vnni` of that width makes `Weights`.
             unsafe {
@@ -86,6 +89,15 @@ impl Weights {
     }
 }
 
+/// A tile's share of the next block's weights, which it asks for as it goes. Memory could not deliver
+/// them as fast as the first tile of that block reads them.
+#[derive(Clone, Copy)]
+struct Upcoming {
+    first: *const u8,
+    /// Bytes for each four inputs.
+    step: usize,
+}
+
 type Row = [Line; BLOCK / PANEL];
 
 #[derive(Clone, Copy)]
@@ -98,7 +110,7 @@ unsafe impl Zeroable for Wide {}
 unsafe impl Pod for Wide {}
 
 #[target_feature(enable = "avx512vnni")]
-fn multiply_avx512(sums: &mut [Row], levels: &[u8], weights: &[Line], upcoming: &[Line]) {
+fn multiply_avx512(sums: &mut [Row], levels: &[u8], weights: &[Line], upcoming: Upcoming) {
     let add = |Wide(sums), quad, Wide(weights)| {
         Wide(_mm512_dpbusd_epi32(sums, _mm512_set1_epi32(quad), weights))
     };
@@ -106,7 +118,7 @@ fn multiply_avx512(sums: &mut [Row], levels: &[u8], weights: &[Line], upcoming: 
 }
 
 #[target_feature(enable = "avxvnni")]
-fn multiply_avx(sums: &mut [Row], levels: &[u8], weights: &[Line], upcoming: &[Line]) {
+fn multiply_avx(sums: &mut [Row], levels: &[u8], weights: &[Line], upcoming: Upcoming) {
     let add = |sums, quad, weights| _mm256_dpbusd_avx_epi32(sums, _mm256_set1_epi32(quad), weights);
     multiply_rows::<__m256i, 2>(sums, levels, weights, upcoming, add);
 }
@@ -117,7 +129,7 @@ fn multiply_rows<V: Pod, const N: usize>(
     sums: &mut [Row],
     levels: &[u8],
     weights: &[Line],
-    upcoming: &[Line],
+    upcoming: Upcoming,
     add: impl Fn(V, i32, V) -> V,
 ) {
     match sums.len() {
@@ -135,21 +147,25 @@ fn multiply_tiles<V: Pod, const N: usize, const ROWS: usize>(
     sums: &mut [Row],
     levels: &[u8],
     weights: &[Line],
-    upcoming: &[Line],
+    upcoming: Upcoming,
     add: impl Fn(V, i32, V) -> V,
 ) {
-    let (levels, quads) = (levels.as_chunks::<4>().0, levels.len() / (4 * ROWS));
-    let inputs: [_; ROWS] = std::array::from_fn(|row| &levels[row * quads..][..quads]);
-    let weights = cast_slice::<_, V>(weights).as_chunks::<N>().0;
+    let (levels, groups) = (levels.as_chunks::<GROUP>().0, levels.len() / (GROUP * ROWS));
+    let inputs: [_; ROWS] = std::array::from_fn(|row| &levels[row * groups..][..groups]);
+    let weights = cast_slice::<_, V>(weights).as_chunks::<N>().0.as_chunks::<QUADS>().0;
     for run in 0..size_of::<Row>() / size_of::<[V; N]>() {
-        let (mut tile, weights) = ([[V::zeroed(); N]; ROWS], &weights[run * quads..][..quads]);
-        for quad in 0..quads {
-            // SAFETY: every x86-64 has this instruction, and it takes any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(upcoming.as_ptr().wrapping_add(quad).cast()) };
-            for row in 0..ROWS {
-                let input = i32::from_ne_bytes(inputs[row][quad]);
-                for at in 0..N {
-                    tile[row][at] = add(tile[row][at], input, weights[quad][at]);
+        let (mut tile, weights) = ([[V::zeroed(); N]; ROWS], &weights[run * groups..][..groups]);
+        let mut ahead = upcoming.first;
+        for (group, weights) in weights.iter().enumerate() {
+            for (quad, weights) in weights.iter().enumerate() {
+                // SAFETY: every x86-64 has this instruction, and it takes any address.
+                unsafe { _mm_prefetch::<_MM_HINT_T1>(ahead.cast()) };
+                ahead = ahead.wrapping_add(upcoming.step);
+                for row in 0..ROWS {
+                    let input = i32::from_ne_bytes(inputs[row][group].as_chunks().0[quad]);
+                    for at in 0..N {
+                        tile[row][at] = add(tile[row][at], input, weights[at]);
+                    }
                 }
             }
         }
