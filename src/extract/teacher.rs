@@ -1,16 +1,21 @@
 //! Training data from an engine's own answers, so that a slow engine can teach a fast one.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::distant::{LabelOptions, Labelled, check_candidates};
 use super::journal::{Answer, Journal};
 use super::pairs::{Candidate, candidates};
 use super::reader::{EntityFinder, Reader};
 use super::rules::Rules;
+use super::sentence::Sentence;
 use crate::engine::Engine;
 use crate::error::{Result, ensure};
 use crate::runtime::Cancel;
-use crate::text::{Document, Instance, Notice, Prediction};
+use crate::text::{Document, Instance, Notice, Prediction, Symmetry};
 
 /// Pairs that are scored, and then saved, together.
 const BATCH_PAIRS: usize = 256;
@@ -84,15 +89,17 @@ impl<'a> Teacher<'a> {
         let is_new = |&at: &usize| self.journal.get(&instances[at]).is_none();
         let new = Vec::from_iter((0..pairs.len()).filter(is_new));
         let asked = Vec::from_iter(new.iter().map(|&at| std::slice::from_ref(&instances[at])));
-        let mut answers = Vec::new();
+        let mut predictions = IndexMap::new();
         for (at, answer) in new.into_iter().zip(self.engine.score(&asked, self.cancel)?) {
             match answer {
-                Ok(prediction) => {
-                    answers.push((&instances[at], self.labels(&pairs[at], &prediction)))
-                }
+                Ok(prediction) => _ = predictions.insert(place_of(&pairs[at]), (at, prediction)),
                 Err(error) => report(pairs[at].sentence.notice(error)),
             }
         }
+        let answers = Vec::from_iter(predictions.values().map(|(at, prediction)| {
+            let reverse = predictions.get(&place_of(&pairs[*at].clone().reversed()));
+            (&instances[*at], self.labels(&pairs[*at], prediction, reverse.map(|(_, own)| own)))
+        }));
         self.journal.add(answers)?;
         let labelled = |(pair, instance): (&Candidate, Instance)| {
             let (ids, labels) = (pair.ids(), self.journal.get(&instance)?.clone());
@@ -105,11 +112,27 @@ impl<'a> Teacher<'a> {
         Ok(pairs.iter().zip(instances).filter_map(labelled).collect())
     }
 
-    fn labels(&self, pair: &Candidate, prediction: &Prediction) -> Answer {
+    /// `reverse` is the answer with head and tail swapped, which counts as it does in extraction.
+    fn labels(
+        &self,
+        pair: &Candidate,
+        prediction: &Prediction,
+        reverse: Option<&Prediction>,
+    ) -> Answer {
         let (labels, is_corrected) = (&prediction.labels, prediction.is_corrected(0));
-        let accepted = prediction.accepted.iter().map(|&label| labels.names()[label].clone());
-        let mut answer: Answer = accepted
+        let mut own = accepted(prediction);
+        for (name, score) in reverse.filter(|_| !is_corrected).map(accepted).unwrap_or_default() {
+            match self.rules.symmetry(name) {
+                Some(Symmetry::Symmetric) => _ = own.insert(name, score),
+                Some(Symmetry::Asymmetric) if own.get(name).is_some_and(|&own| own <= score) => {
+                    own.remove(name);
+                }
+                _ => {}
+            }
+        }
+        let mut answer: Answer = (own.into_keys())
             .filter(|name| self.rules.allows(name, pair.head(), pair.tail(), is_corrected))
+            .map(str::to_owned)
             .collect();
         // What the teacher nearly accepts is often true, and would teach the student to miss facts.
         let is_near = |at: usize| {
@@ -121,4 +144,13 @@ impl<'a> Teacher<'a> {
         }
         answer
     }
+}
+
+fn place_of(pair: &Candidate) -> (*const Sentence, usize, usize) {
+    (Arc::as_ptr(&pair.sentence), pair.head, pair.tail)
+}
+
+/// Each with its score.
+fn accepted(Prediction { labels, scores, accepted, .. }: &Prediction) -> BTreeMap<&str, f32> {
+    accepted.iter().map(|&label| (labels.names()[label].as_str(), scores[label])).collect()
 }

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use relata::extract::ExtractOptions;
+use relata::extract::{ExtractOptions, LabelOptions, Teacher};
 use relata::formats::{read_texts, write_row_json};
 use relata::index::{Example, Index, Settings};
-use relata::text::{Fact, Symmetry};
+use relata::text::{Document, Fact, Symmetry};
 use relata::train::{read_parts, train};
 use relata::{Cancel, Device, Engine};
 use serde_json::{Value, json};
@@ -86,6 +86,24 @@ fn a_symmetric_fact_comes_both_ways_unless_a_correction_says_otherwise() {
     assert_eq!(&text[found[1].support[0].head.bytes.range()], "Bo");
     correct(&engine, text, ["Bo", "Ana"], "NA");
     assert_eq!(triples(&engine, false, &[text]), ["Ana spouse Bo"]);
+}
+
+#[test]
+fn a_teacher_labels_both_ways_as_extraction_does() {
+    let (engine, options, cancel) = (family(), LabelOptions::default(), Cancel::new());
+    let (index, text) = (engine.index().unwrap(), "Ana adopted Bo.");
+    let both = [("Ana", "Bo"), ("Bo", "Ana")].map(|(head, tail)| instance(text, head, tail));
+    index.add(&both.map(|instance| Example::new(instance, "parent"))).unwrap();
+    index.add(&examples("raised", 120, ["parent", "NA"])).unwrap();
+    index.add(&examples("wed", 3, ["spouse", "NA"])).unwrap();
+    let finder = finder(&["Ana", "Bo"].map(|name| entity(name, name)));
+    let rows = |text: &str, label: &str| {
+        let document = Ok(Document { text: text.into(), ..Document::default() });
+        let teacher = Teacher::new(&engine, &options, &cancel).unwrap();
+        let rows = teacher.label(Some(&finder), [document].into_iter(), |_| panic!(), |_| {});
+        rows.unwrap().iter().filter(|row| row.labels.contains(label)).count()
+    };
+    assert_eq!((rows("Ana wed Bo.", "spouse"), rows(text, "parent")), (2, 1));
 }
 
 #[test]
