@@ -1,7 +1,7 @@
 //! Documents annotated by a joint model, for a person to correct or for another model to learn from.
 
 use super::handle::Engine;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::model::{Reading, Relation, Text};
 use crate::runtime::Cancel;
 use crate::text::{AnnotatedText, Belief, Document, default_id, sentence_ends};
@@ -29,7 +29,15 @@ impl Engine {
         let annotate = |text: Result<AnnotatedText>| {
             let mut text = text?;
             let reading = readings.next().expect("one for each valid text");
-            let Reading { mentions, relations, .. } = reading.map_err(|e| e.within(&text.name))?;
+            let Reading { mentions, relations, is_crowded } =
+                reading.map_err(|e| e.within(&text.name))?;
+            // The pairs that were not read would pass for ones with no relation.
+            ensure!(
+                !is_crowded,
+                Limit,
+                "{}: the document has too many entities in one place",
+                text.name
+            );
             text.mentions = mentions;
             for Relation { label, score, evidence } in relations {
                 if self.accepts(&labels[label], score) {

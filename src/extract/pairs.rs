@@ -86,7 +86,7 @@ pub(super) fn candidates(
     let notice = limited.then(|| {
         sentence.notice(error!(
             Limit,
-            "a sentence has {count} entities; only its nearest {} pairs were taken",
+            "a sentence has {count} mentions of entities; only its nearest {} pairs were taken",
             pairs.len()
         ))
     });

@@ -14,7 +14,7 @@ use crate::text::{Instance, check_bag};
 
 /// Text further than this many bytes a token from an entity cannot reach the window, so it is not
 /// tokenised.
-const BYTES_PER_TOKEN: usize = 64;
+pub(super) const BYTES_PER_TOKEN: usize = 64;
 
 pub(crate) struct Marker {
     pub(super) vocabulary: Vocabulary,

@@ -66,3 +66,10 @@ fn a_pronoun_is_no_entity_where_a_name_came_before() {
     let text = format!("Ana Lee is an engineer.{}", " She founded Acme. It rained.".repeat(200));
     assert_eq!(facts(&[&text])[0], BTreeSet::from(["Acme founded_by Ana Lee".into()]));
 }
+
+#[test]
+fn a_row_of_dots_has_no_entities() {
+    let engine = Engine::open("english", Device::Cpu).unwrap();
+    let dots = Document { text: ".".repeat(600), ..Document::default() };
+    assert_eq!(engine.annotate(&[dots], &Cancel::new()).unwrap().remove(0).unwrap().mentions, []);
+}

@@ -214,7 +214,9 @@ fn a_sentence_with_500_entities_meets_the_limit_and_says_so() {
     let Finding::Notice(notice) = &findings[0] else { panic!("{findings:?}") };
     assert_eq!(
         notice.error.to_string(),
-        format!("a sentence has 500 entities; only its nearest {MAX_PAIRS} pairs were taken")
+        format!(
+            "a sentence has 500 mentions of entities; only its nearest {MAX_PAIRS} pairs were taken"
+        )
     );
     let facts = facts(findings);
     assert!(

@@ -160,6 +160,8 @@ fn a_page_of_names_pairs_only_neighbours_and_a_crowd_is_reported() {
         ..mention(number % 2)
     };
     let crowded = Document { mentions: (0..2000).map(bearer).collect(), ..document(STORY) };
+    let annotated = engine.annotate(std::slice::from_ref(&crowded), &Cancel::new()).unwrap();
+    assert_eq!(annotated[0].as_ref().unwrap_err().kind(), ErrorKind::Limit);
     let found = findings(&engine, None, &ExtractOptions::default(), vec![crowded]);
     assert!(
         matches!(&found[0], Finding::Notice(notice) if notice.error.kind() == ErrorKind::Limit)

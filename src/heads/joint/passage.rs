@@ -16,6 +16,7 @@ pub(crate) struct Word {
     pub spelling: u32,
     /// The number of its sentence.
     pub sentence: u32,
+    pub is_punctuation: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -157,8 +157,10 @@ mod tests {
 
     fn decode(rows: &[[f32; 5]], sentences: &[u32]) -> Vec<Range<usize>> {
         let tags = WordTags::of_logits(Tensor::new(rows.len(), 5, rows.concat()));
-        let words: Vec<_> =
-            sentences.iter().map(|&sentence| Word { spelling: 0, sentence }).collect();
+        let words: Vec<_> = sentences
+            .iter()
+            .map(|&sentence| Word { spelling: 0, sentence, is_punctuation: false })
+            .collect();
         tags.mentions(&words).into_iter().map(|mention| mention.words).collect()
     }
 

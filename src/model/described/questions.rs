@@ -4,6 +4,7 @@ use super::model::EntailmentModel;
 use super::relations::{Relations, Wording};
 use crate::backend::Sentence;
 use crate::error::{Result, ensure};
+use crate::model::marking::BYTES_PER_TOKEN;
 use crate::text::{Instance, Span, canonical_type, default_id};
 
 /// No more of a long text than this, on either side of an entity, can fit in a window.
@@ -101,10 +102,12 @@ impl EntailmentModel {
 
     pub(in crate::model) fn question(&self, premise: &[u32], hypothesis: &str) -> Result<Sentence> {
         let ([first, last], separator) = (self.manifest.frame, &self.manifest.separator);
-        let hypothesis = self.vocabulary.ids(hypothesis)?;
+        // Tokenising a megabyte only to refuse it would take half a second.
+        let may_fit = hypothesis.len() <= self.manifest.window * BYTES_PER_TOKEN;
+        let hypothesis = if may_fit { self.vocabulary.ids(hypothesis)? } else { Vec::new() };
         let ids = [&[first], premise, separator, &hypothesis, &[last]].concat();
         ensure!(
-            ids.len() <= self.manifest.window,
+            may_fit && ids.len() <= self.manifest.window,
             Limit,
             "a description with the two names in it does not fit the window of {} tokens",
             self.manifest.window

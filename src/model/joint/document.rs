@@ -7,27 +7,26 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::given::{Bearers, Given};
 use super::model::{Answer, Ask, JointModel, LEAST_LOGIT, Pairs, Question, score_of};
 use super::words::Words;
+use crate::backend::split_by_size;
 use crate::error::Result;
 use crate::heads::joint::{Mention, SAME_ENTITY, soft_maximum};
+use crate::model::budget::piece_tokens;
 use crate::runtime::{Cancel, on_pool};
 use crate::text::{
     EntityMention, MAX_MENTION_BYTES, Paragraphs, Span, default_id, without_full_stop,
 };
 
-/// Windows whose answers are in memory at one time.
-const WINDOWS_TOGETHER: usize = 256;
+/// Pieces of work whose answers are in memory at one time. A crowded window's can take megabytes.
+const PIECES_TOGETHER: usize = 4;
 
 /// A relation that scores less is not kept.
 const LEAST_SCORE: f32 = 0.01;
 
 /// The most pairs of mentions that are kept as one relation's evidence.
 const MAX_EVIDENCE: usize = 10;
-
-/// The most given mentions that are read in one window, and the most entities on the same words.
-const MAX_WINDOW_MENTIONS: usize = 1024;
-const MAX_BEARERS: usize = 32;
 
 /// A text to read.
 pub(crate) struct Text<'a> {
@@ -68,14 +67,18 @@ impl JointModel {
         let start = |text| Reader::new(self, text);
         let mut readers: Vec<_> = on_pool(|| Ok(texts.into_par_iter().map(start).collect()))?;
         let windows = readers.iter().enumerate().flat_map(|(at, reader)| {
-            let windows = reader.as_ref().map(|reader| reader.words.windows(&self.manifest));
-            windows.unwrap_or_default().into_iter().map(move |window| (at, window))
+            reader.iter().flat_map(move |Reader { words, .. }| {
+                let windows = words.windows(&self.manifest).into_iter();
+                windows.map(move |window| (at, words.token_count(&window), window))
+            })
         });
+        let (windows, most) =
+            (Vec::from_iter(windows), PIECES_TOGETHER * piece_tokens(self.placement().device));
         let pairs = if with_relations { Pairs::Nearby } else { Pairs::None };
-        for windows in windows.collect::<Vec<_>>().chunks(WINDOWS_TOGETHER) {
+        for windows in split_by_size(&windows, most, |&(_, tokens, _)| tokens) {
             cancel.check()?;
             let asked: Vec<_> = (windows.iter())
-                .filter_map(|(at, window)| {
+                .filter_map(|(at, _, window)| {
                     Some((*at, window, readers[*at].as_mut().ok()?.question(window, pairs)?))
                 })
                 .collect();
@@ -91,9 +94,6 @@ impl JointModel {
         Ok(readers.into_iter().map(|reader| reader.map(Reader::finish)).collect())
     }
 }
-
-/// For each mention of a window, the text's mentions that it stands for.
-type Bearers = Vec<Vec<usize>>;
 
 /// One text, a window at a time.
 struct Reader<'a> {
@@ -152,25 +152,20 @@ impl<'a> Reader<'a> {
         Some((Question { tokens, words, mentions, pairs }, bearers.unwrap_or_default()))
     }
 
-    /// The given mentions that start in `window`. Those on the same words, of one type, are read once.
+    /// The given mentions that start in `window`.
     fn given_in(&mut self, window: &Range<usize>) -> (Vec<Mention>, Bearers) {
         let before = |word: usize| {
             self.mentions.partition_point(|mention| self.words.covering(mention.span).start < word)
         };
-        let mut distinct = BTreeMap::<_, Vec<usize>>::new();
-        for at in before(window.start)..before(window.end) {
+        let place = |at: usize| {
             let EntityMention { span, kind, .. } = &self.mentions[at];
             let (own, kind) = (self.words.covering(*span), self.model.type_named(kind.as_deref()));
-            let key = (own.start - window.start, own.end.min(window.end) - window.start, kind);
-            let has_place = distinct.len() < MAX_WINDOW_MENTIONS;
-            match distinct.get(&key).map_or(has_place, |bearers| bearers.len() < MAX_BEARERS) {
-                true => distinct.entry(key).or_default().push(at),
-                false => self.is_crowded = true,
-            }
-        }
-        let mention =
-            |((start, end, kind), bearers)| (Mention { words: start..end, kind }, bearers);
-        distinct.into_iter().map(mention).unzip()
+            let words = own.start - window.start..own.end.min(window.end) - window.start;
+            (at, Mention { words, kind })
+        };
+        let given = Given::new((before(window.start)..before(window.end)).map(place));
+        self.is_crowded |= given.is_crowded;
+        (given.mentions, given.bearers)
     }
 
     fn add(&mut self, window: &Range<usize>, given: Bearers, answer: &Answer) {

@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod document;
+mod given;
 mod manifest;
 mod marked;
 mod model;

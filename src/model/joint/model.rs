@@ -27,6 +27,9 @@ const PAIRS_TOGETHER: usize = 2048;
 /// Of a window's many pairs, a logit below this is dropped. It is a score of 1 in 1,000.
 pub(super) const LEAST_LOGIT: f32 = -7.0;
 
+/// And only this many are kept of one pair, since a model that has learnt little rules out no label.
+const MAX_PAIR_LABELS: usize = 16;
+
 /// A trained joint model on one device. An [`Engine`](crate::Engine) opens and runs it.
 pub struct JointModel {
     pub(super) manifest: JointManifest,
@@ -161,13 +164,16 @@ impl JointModel {
         let (mentions, confidences): (Vec<_>, Vec<_>) = match &question.mentions {
             Some(given) => given.iter().map(|mention| (tags.typed(mention), 1.0)).unzip(),
             None => (tags.mentions(words).into_iter())
+                .filter(|mention| {
+                    words[mention.words.clone()].iter().any(|word| !word.is_punctuation)
+                })
                 .map(|mention| (mention.clone(), tags.confidence(&mention.words)))
                 .unzip(),
         };
-        let (pairs, least) = match question.pairs {
-            Pairs::None => (Vec::new(), LEAST_LOGIT),
-            Pairs::Marked => (vec![[0, 1]], f32::NEG_INFINITY),
-            Pairs::Nearby => (nearby_pairs(mentions.len()), LEAST_LOGIT),
+        let pairs = match question.pairs {
+            Pairs::None => Vec::new(),
+            Pairs::Marked => vec![[0, 1]],
+            Pairs::Nearby => nearby_pairs(mentions.len()),
         };
         let mut logits = Vec::new();
         for pairs in pairs.chunks(PAIRS_TOGETHER) {
@@ -175,12 +181,28 @@ impl JointModel {
                 pair_logits(&self.head, states, &[Passage { words, mentions: &mentions, pairs }]);
             check_finite(&all.values)?;
             for (&pair, row) in pairs.iter().zip(all.values.chunks_exact(all.columns)) {
-                let kept = row.iter().enumerate().filter(|(_, logit)| **logit > least);
-                logits.extend(kept.map(|(column, &logit)| (pair, column, logit)));
+                let columns = match question.pairs {
+                    Pairs::Marked => Vec::from_iter(0..row.len()),
+                    _ => likeliest(row),
+                };
+                logits.extend(columns.into_iter().map(|column| (pair, column, row[column])));
             }
         }
         Ok(Answer { mentions: mentions.into_iter().zip(confidences).collect(), logits })
     }
+}
+
+/// The columns of one pair's logits that are worth keeping, in order.
+fn likeliest(logits: &[f32]) -> Vec<usize> {
+    let mut columns = Vec::from_iter((0..logits.len()).filter(|&at| logits[at] > LEAST_LOGIT));
+    if columns.len() > MAX_PAIR_LABELS {
+        columns.select_nth_unstable_by(MAX_PAIR_LABELS, |&a, &b| {
+            logits[b].total_cmp(&logits[a]).then(a.cmp(&b))
+        });
+        columns.truncate(MAX_PAIR_LABELS);
+        columns.sort_unstable();
+    }
+    columns
 }
 
 /// How questions reach the model: directly, or through a queue.
@@ -190,4 +212,17 @@ impl<F: Fn(&[&Question]) -> Result<Vec<Result<Answer>>>> Ask for F {}
 
 pub(super) fn score_of(logit: f32) -> f32 {
     (1.0 + (-logit).exp()).recip()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_keeps_only_its_likeliest_labels() {
+        assert_eq!(likeliest(&[-9.0, 1.0, -7.0, -2.0]), [1, 3]);
+        let rising = Vec::from_iter((0..100).map(|label| label as f32));
+        assert_eq!(likeliest(&rising), Vec::from_iter(84..100));
+        assert_eq!(likeliest(&[0.0; 100]), Vec::from_iter(0..16));
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::manifest::JointManifest;
@@ -61,7 +63,8 @@ impl Words {
             let letters = text.get(span.range()).unwrap_or_default();
             let spelling = xxh3_64(letters.to_lowercase().as_bytes()) as u32;
             let Span { start, end } = plain.original(span);
-            self.words.push(Word { spelling, sentence });
+            let is_punctuation = letters.chars().all(is_punctuation);
+            self.words.push(Word { spelling, sentence, is_punctuation });
             self.spans.push(Span { start: offset + start, end: offset + end });
             self.shapes.push(shape(letters));
             self.ids.extend(word.iter().take(MAX_WORD_TOKENS).map(|token| token.id));
@@ -138,6 +141,11 @@ impl Words {
         }
         windows
     }
+}
+
+fn is_punctuation(character: char) -> bool {
+    let category = CodePointMapData::<GeneralCategory>::new().get(character);
+    GeneralCategoryGroup::Punctuation.contains(category)
 }
 
 fn shape(word: &str) -> u8 {

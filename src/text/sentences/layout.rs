@@ -19,7 +19,8 @@ const NEIGHBOURS: usize = 4;
 
 /// Where the text's layout ends a sentence: at the start of a line.
 pub(super) fn ends_at_lines(text: &str) -> Vec<usize> {
-    let lines = lines(text);
+    let mut lines = lines(text);
+    lines.dedup_by(|line, before| line.text.is_empty() && before.text.is_empty());
     let mut ends = Vec::new();
     for paragraph in lines.chunk_by(|line, next| !line.stands_alone && !next.stands_alone) {
         if is_lower_case_list(paragraph) {

@@ -1,6 +1,7 @@
 //! Damaged and oversized files, given to the command under caps on memory and time.
 
 mod corpora;
+mod engines;
 mod indexes;
 mod models;
 
