@@ -1,5 +1,6 @@
 //! Trained models: their folders, their tokenizers, and text through their encoders and heads.
 
+mod ascii_words;
 mod bag;
 mod budget;
 mod by_sentence;

@@ -5,12 +5,14 @@ use std::path::Path;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use smallvec::SmallVec;
 use tokenizers::models::ModelWrapper;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
-use tokenizers::{Model as _, Tokenizer};
+use tokenizers::{Model as _, Token, Tokenizer};
 
+use super::ascii_words::AsciiWords;
 use super::files::{damaged, read_optional_json, read_text};
 use super::tokenizer_file::{self, without_panic};
 use crate::error::{Error, Result, ensure, error};
@@ -33,6 +35,7 @@ pub enum Tokenization {
 #[derive(Clone)]
 pub(crate) struct Vocabulary {
     tokenizer: Tokenizer,
+    ascii_words: Option<AsciiWords>,
     /// A SentencePiece model lists `<s>` as a word, and would find it in a text. This has the
     /// characters of each such token.
     spelled_out: HashMap<u32, Vec<u32>>,
@@ -74,7 +77,11 @@ impl Vocabulary {
             "{}: the tokenizer has id {highest}, but the encoder has only {rows} words",
             folder.display()
         );
-        Ok(Self { spelled_out: spell_out_special_tokens(&tokenizer), tokenizer })
+        Ok(Self {
+            ascii_words: AsciiWords::of(&tokenizer),
+            spelled_out: spell_out_special_tokens(&tokenizer),
+            tokenizer,
+        })
     }
 
     pub fn to_json(&self) -> Result<String> {
@@ -114,6 +121,9 @@ impl Vocabulary {
     }
 
     pub fn ids(&self, text: &str) -> Result<Vec<u32>> {
+        if let Some(pieces) = self.ascii_pieces(text) {
+            return Ok(pieces.map(|piece| piece.id).collect());
+        }
         let encoding =
             without_panic(|| self.tokenizer.encode_fast(text, false)).map_err(untokenisable)?;
         Ok(encoding.get_ids().iter().flat_map(|id| self.as_text(id)).copied().collect())
@@ -124,14 +134,32 @@ impl Vocabulary {
     }
 
     pub(super) fn pieces(&self, text: &str) -> Result<Vec<Piece>> {
+        if let Some(pieces) = self.ascii_pieces(text) {
+            return Ok(pieces.collect());
+        }
         let encoding =
             without_panic(|| self.tokenizer.encode(text, false)).map_err(untokenisable)?;
         let pieces =
             encoding.get_ids().iter().zip(encoding.get_offsets()).zip(encoding.get_word_ids());
-        let spell = |((id, &(start, end)), &word)| {
-            self.as_text(id).iter().map(move |&id| Piece { id, span: Span { start, end }, word })
-        };
-        Ok(pieces.flat_map(spell).collect())
+        Ok(pieces.flat_map(|((&id, &offsets), &word)| self.spell(id, offsets, word)).collect())
+    }
+
+    fn ascii_pieces(&self, text: &str) -> Option<impl Iterator<Item = Piece>> {
+        let tokens = self.ascii_words?.tokens(&self.tokenizer, text)?.into_iter();
+        Some(
+            tokens
+                .flat_map(|(Token { id, offsets, .. }, word)| self.spell(id, offsets, Some(word))),
+        )
+    }
+
+    fn spell(
+        &self,
+        id: u32,
+        (start, end): (usize, usize),
+        word: Option<u32>,
+    ) -> impl Iterator<Item = Piece> {
+        let ids = SmallVec::<[u32; 1]>::from(self.as_text(&id));
+        ids.into_iter().map(move |id| Piece { id, span: Span { start, end }, word })
     }
 }
 
