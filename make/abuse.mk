@@ -1,22 +1,38 @@
 # Fuzzing, the soak and the kills, which take too long for `make test`. See docs/testing.md.
 
-.PHONY: fuzz soak soak-go soak-java kills lint-fuzz format-fuzz
+.PHONY: fuzz fuzz-parsers soak soak-go soak-java kills lint-fuzz format-fuzz
 
 # ---- Fuzzing ------------------------------------------------------------------------------------
 
-FUZZ_TARGETS := readers stored pipeline c_api
+FUZZ_TARGETS := readers stored sheets pipeline c_api
 FUZZ_SECONDS := 120
 
+PARSERS_readers := conll descriptions doccano docred dygie fewrel ntriples own-json prodigy pubtator \
+    sentences tables triple-list
+PARSERS_stored := compact-weights encoder-config index-cache manifest-2
+PARSERS_sheets := parquet xlsx
+
 SEEDS_readers := tests/fixtures/formats examples/sample fuzz/seeds/readers
-SEEDS_stored := $(wildcard tests/fixtures/model-v*) tests/fixtures/index tests/bindings/recognizer \
-    fuzz/seeds/stored
+SEEDS_stored := $(wildcard tests/fixtures/model-v*) tests/fixtures/families tests/fixtures/index \
+    tests/bindings/recognizer fuzz/seeds/stored
+SEEDS_sheets := tests/fixtures/sheets fuzz/seeds/sheets
 SEEDS_pipeline := examples/sample
 LONGEST_readers := 2048
 LONGEST_stored := 32768
+LONGEST_sheets := 8192
 LONGEST_pipeline := 512
 LONGEST_c_api := 512
+# Its inputs may use up all memory, so they run in processes that are replaced.
+FLAGS_sheets := -fork=1 -ignore_timeouts=0
+
+# Each input is written to a file, which on a disk takes longer than parsing it.
+FUZZ_FILES := /dev/shm
 
 fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS))
+
+fuzz-parsers:
+	set -e; $(foreach target,$(FUZZ_TARGETS),$(foreach parser,$(PARSERS_$(target)), \
+	    $(MAKE) fuzz-$(target) PARSER=$(parser);))
 
 # The library's own lock file, so that what is fuzzed is what is built.
 fuzz/Cargo.lock: Cargo.lock
@@ -24,11 +40,12 @@ fuzz/Cargo.lock: Cargo.lock
 
 # New inputs go in the first folder. Sanitizers need a nightly Rust.
 fuzz-%: fuzz/Cargo.lock
-	mkdir -p fuzz/corpus/$* target/fuzz/tmp
-	NVCC= TMPDIR=$(CURDIR)/target/fuzz/tmp cargo fuzz run --sanitizer none --codegen-units 16 \
-	    --target-dir target/fuzz $* fuzz/corpus/$* $(SEEDS_$*) -- -dict=fuzz/words.dict \
-	    -max_total_time=$(FUZZ_SECONDS) -max_len=$(LONGEST_$*) -len_control=0 \
-	    -timeout=20 -rss_limit_mb=1024
+	mkdir -p fuzz/corpus/$(or $(PARSER),$*)
+	files=$$(mktemp -d -p $(FUZZ_FILES)) && trap 'rm -r $$files' EXIT && \
+	NVCC= TMPDIR=$$files cargo fuzz run --sanitizer none --codegen-units 16 \
+	    --target-dir target/fuzz $* fuzz/corpus/$(or $(PARSER),$*) $(SEEDS_$*) -- \
+	    -dict=fuzz/words.dict -max_total_time=$(FUZZ_SECONDS) -max_len=$(LONGEST_$*) \
+	    -len_control=0 -timeout=20 -rss_limit_mb=1024 $(FLAGS_$*)
 
 lint: lint-fuzz
 format: format-fuzz

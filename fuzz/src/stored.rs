@@ -5,21 +5,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use libfuzzer_sys::Corpus;
 use relata::extract::{ExtractOptions, Extractor};
 use relata::index::{Access, Example, Index, Settings};
-use relata::model::{Recognizer, compact};
+use relata::model::{Recognizer, check_encoder_config};
 use relata::text::Document;
 use relata::{Cancel, Device, Engine, ErrorKind, Instance, Prediction};
-use relata_fuzz::{fixture, put, unless_refused};
+use relata_fuzz::{Parser, contains, fixture, parse, put, unless_refused};
 
 const TEXT: &str = "Zoë of 東京 founded Acme.";
 
-/// The weights of the joint model, stored in 8 bits.
-static COMPACT_WEIGHTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let out = tempfile::tempdir().unwrap();
-    compact(&fixture("fixtures/model-v2"), &[], out.path()).unwrap();
-    fs::read(out.path().join("model.safetensors")).unwrap()
-});
+const COMPACT_WEIGHTS: &[u8] =
+    include_bytes!("../../tests/fixtures/model-v2-compact/model.safetensors");
 
 /// An index that is just large enough to have a cache, the bytes of that cache, and an answer.
 static CACHED: LazyLock<(PathBuf, Vec<u8>, Prediction)> = LazyLock::new(|| {
@@ -36,34 +33,51 @@ static CACHED: LazyLock<(PathBuf, Vec<u8>, Prediction)> = LazyLock::new(|| {
     (path.clone(), fs::read(path.with_file_name("index-cache")).unwrap(), answer)
 });
 
+const PARSERS: &[Parser] = &[
+    ("compact-weights", &[], compact_weights),
+    ("encoder-config", &["model_type", "ByteLevel"], any_file),
+    ("index-cache", &[], cache),
+    ("manifest-2", &["\"joint\"", "\"entailment\""], any_file),
+];
+
 libfuzzer_sys::fuzz_target!(
     init: {
         // A tokenizer's panic is caught by the library. Only one that escapes is a fault.
         drop(std::panic::take_hook());
         relata::runtime::set_threads(1).unwrap();
     },
-    |bytes: &[u8]| {
-        let has = |word: &str| bytes.windows(word.len()).any(|own| own == word.as_bytes());
-        let model = |version, file| engine(&replacing(&format!("fixtures/model-{version}"), file, bytes));
-        let ner = |file| recognizer(&replacing("bindings/recognizer", file, bytes));
-        match bytes {
-            [b'S', b'Q', b'L', ..] => engine(&put("index", bytes)),
-            [b'E', b'C', edits @ ..] => cache(edits),
-            [b'E', b'W', edits @ ..] => {
-                let weights = edited(&COMPACT_WEIGHTS, edits);
-                engine(&replacing("fixtures/model-v2", "model.safetensors", &weights));
-            }
-            [b'{', ..] if has("\"joint\"") => model("v2", "manifest.json"),
-            [b'{', ..] if has("\"entailment\"") => model("v2-described", "manifest.json"),
-            [b'{', ..] if has("relata-model") => model("v1", "manifest.json"),
-            [b'{', ..] if has("id2label") => ner("config.json"),
-            [b'{', ..] if has("ByteLevel") => model("v2-described", "tokenizer.json"),
-            [b'{', ..] => model("v1", "tokenizer.json"),
-            [b'[', ..] => ner("vocab.txt"),
-            _ => model("v1", "model.safetensors"),
-        }
-    }
+    |bytes: &[u8]| -> Corpus { parse(bytes, PARSERS, any_file) }
 );
+
+/// The bytes say which file they stand for.
+fn any_file(bytes: &[u8]) {
+    let has = |word| contains(bytes, word);
+    let model =
+        |version, file| engine(&replacing(&format!("fixtures/model-{version}"), file, bytes));
+    let ner = |file| recognizer(&replacing("bindings/recognizer", file, bytes));
+    match bytes {
+        [b'S', b'Q', b'L', ..] => engine(&put("index", bytes)),
+        [b'E', b'C', edits @ ..] => cache(edits),
+        [b'E', b'W', edits @ ..] => compact_weights(edits),
+        [b'{', ..] if has("\"joint\"") => model("v2", "manifest.json"),
+        [b'{', ..] if has("\"entailment\"") => model("v2-described", "manifest.json"),
+        [b'{', ..] if has("relata-model") => model("v1", "manifest.json"),
+        [b'{', ..] if has("id2label") || has("model_type") => {
+            let path = put("config.json", bytes);
+            unless_refused(check_encoder_config(&path), &path);
+            ner("config.json");
+        }
+        [b'{', ..] if has("ByteLevel") => model("v2-described", "tokenizer.json"),
+        [b'{', ..] => model("v1", "tokenizer.json"),
+        [b'[', ..] => ner("vocab.txt"),
+        _ => model("v1", "model.safetensors"),
+    }
+}
+
+fn compact_weights(edits: &[u8]) {
+    let weights = edited(COMPACT_WEIGHTS, edits);
+    engine(&replacing("fixtures/model-v2-compact", "model.safetensors", &weights));
+}
 
 /// For a file that is too large to be an input. Each edit is a position and the byte to put there,
 /// and an incomplete one cuts the file short.
