@@ -66,33 +66,43 @@ def fastest_seconds(runs: dict[Key, Run], pause: float = 0) -> dict[Key, float]:
     return {key: min(seconds) for key, seconds in times.items()}
 
 
-def one_sentence_seconds(scorers: dict[Name, Scorer]) -> dict[Name, float]:
-    """In three spells, so that each runtime is warm and none has the best minute to itself."""
+def one_sentence_seconds(scorers: dict[Name, Scorer], busy: float) -> dict[Name, float]:
+    """After a pause, and then `busy` seconds of the same call, in which a scheduler spreads threads.
+
+    It takes three spells, so that no runtime has the best minute to itself.
+    """
     times: dict[Name, list[float]] = {name: [] for name in scorers}
     for _ in range(3):
         for name, scorer in scorers.items():
             time.sleep(0.2)
-            times[name].append(median_seconds({name: scorer([45])}, 11)[name])
+            run, until = scorer([45]), time.perf_counter() + busy
+            while time.perf_counter() < until:
+                run()
+            times[name].append(median_seconds({name: run}, 11)[name])
     return {name: min(medians) for name, medians in times.items()}
 
 
 def compare(encoder: str, scorers: dict[Name, Scorer], lengths: list[int]) -> Speeds:
     many = fastest_seconds({name: make(lengths) for name, make in scorers.items()}, pause=0.2)
     speeds = {name: len(lengths) / seconds for name, seconds in many.items()}
-    one = one_sentence_seconds(scorers)
+    paused, busy = (one_sentence_seconds(scorers, seconds) for seconds in (0, 0.2))
 
     def ratio(name: Name, times: dict[Name, float]) -> str:
         best = min(seconds for (runtime, _), seconds in times.items() if runtime != "relata")
         return f"{best / times[name]:.2f}×" if name[0] == "relata" else ""
 
-    heading(encoder, "Sentences a second", "Ratio", "One sentence", "Ratio")
+    heading(
+        encoder, "Sentences a second", "Ratio", "One, after a pause", "Ratio", "One, busy", "Ratio"
+    )
     for name in sorted(many, key=many.__getitem__):
         row(
             ("**{} {}**" if name[0] == "relata" else "{} {}").format(*name),
             f"{speeds[name]:,.0f}" if speeds[name] >= 100 else f"{speeds[name]:.1f}",
             ratio(name, many),
-            f"{one[name] * 1e3:.1f} ms",
-            ratio(name, one),
+            f"{paused[name] * 1e3:.1f} ms",
+            ratio(name, paused),
+            f"{busy[name] * 1e3:.1f} ms",
+            ratio(name, busy),
         )
     return speeds
 
