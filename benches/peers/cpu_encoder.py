@@ -128,9 +128,12 @@ def start_up(command: Path, encoder: str, bert: BertModel) -> None:
         for flags in ([], ["--int8"]):
             # GNU time, since a child of this process would inherit its peak memory.
             timed = ["time", "-f%M", str(command), "predict", folder, "-", *flags]
-            start = time.perf_counter()
-            ran = subprocess.run(timed, input=line, text=True, capture_output=True, check=True)
-            seconds, kilobytes = time.perf_counter() - start, int(ran.stderr.split()[-1])
+            runs = []
+            for _ in range(3):
+                start = time.perf_counter()
+                ran = subprocess.run(timed, input=line, text=True, capture_output=True, check=True)
+                runs.append((time.perf_counter() - start, int(ran.stderr.split()[-1])))
+            seconds, kilobytes = min(runs)
             cells.append(f"{seconds:.2f} s, {kilobytes / 1e3:.0f} MB")
     row(encoder, *cells)
 
