@@ -9,7 +9,7 @@ FUZZ_SECONDS := 120
 
 PARSERS_readers := conll descriptions doccano docred dygie fewrel ntriples own-json prodigy pubtator \
     sentences tables triple-list
-PARSERS_stored := compact-weights encoder-config index-cache manifest-2
+PARSERS_stored := cache-arrays compact-weights encoder-config index-cache manifest-2
 PARSERS_sheets := parquet xlsx
 
 SEEDS_readers := tests/fixtures/formats examples/sample fuzz/seeds/readers

@@ -1,6 +1,9 @@
 //! Opens an index or its cache, or a model or a recogniser with one file replaced, and uses whatever opens.
 #![no_main]
 
+#[path = "../../src/index/arrays.rs"]
+mod arrays;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -12,6 +15,8 @@ use relata::model::{Recognizer, check_encoder_config};
 use relata::text::Document;
 use relata::{Cancel, Device, Engine, ErrorKind, Instance, Prediction};
 use relata_fuzz::{Parser, contains, fixture, parse, put, unless_refused};
+
+use crate::arrays::{ArrayReader, ArrayWriter};
 
 const TEXT: &str = "Zoë of 東京 founded Acme.";
 
@@ -34,6 +39,7 @@ static CACHED: LazyLock<(PathBuf, Vec<u8>, Prediction)> = LazyLock::new(|| {
 });
 
 const PARSERS: &[Parser] = &[
+    ("cache-arrays", &[], cache_arrays),
     ("compact-weights", &[], compact_weights),
     ("encoder-config", &["model_type", "ByteLevel"], any_file),
     ("index-cache", &[], cache),
@@ -96,6 +102,22 @@ fn cache(edits: &[u8]) {
     let (index, cache, answer) = &*CACHED;
     put("cached/index-cache", &edited(cache, edits));
     assert_eq!(&ask(&Index::open(index, Access::ReadOnly).unwrap()), answer);
+}
+
+/// The cache's reader alone. Through an index, each damaged cache costs deriving every example again.
+fn cache_arrays(bytes: &[u8]) {
+    let (text, edits) = bytes.split_at(bytes.first().map_or(0, |&cut| bytes.len().min(cut.into())));
+    let numbers = Vec::from_iter(text.iter().map(|&byte| u32::from(byte)));
+    let name = String::from_utf8_lossy(text).into_owned();
+    let mut file = Vec::new();
+    let mut to = ArrayWriter::new(&mut file, 1);
+    to.json(&name).and_then(|()| to.array(&numbers)).unwrap();
+
+    let damaged = edited(&file, edits);
+    let mut rest = &damaged[..];
+    let mut from = ArrayReader::new(&mut rest, damaged.len() as u64, 1);
+    let read = from.json::<String>().and_then(|name| Ok((name, from.array::<u32>()?)));
+    assert_eq!(read.ok(), (damaged == file).then_some((name, numbers)));
 }
 
 fn ask(index: &Index) -> Prediction {
