@@ -92,9 +92,12 @@ test-scorer: nvcc
 LINTERS := target/linters/bin
 C_SOURCES = $(shell find benches bindings examples fuzz kernels tests -type f | grep -E '\.(c|h|cpp|hpp|cu|cuh)$$')
 
-lint: nvcc target/linters/installed lint-bindings lint-spark lint-python
+# Clippy does not read the compiled kernels, so an empty NVCC spares it the wait for them.
+CLIPPY := NVCC= cargo clippy --release
+
+lint: target/linters/installed lint-bindings lint-spark lint-python
 	cargo fmt --check
-	cargo clippy --release --locked --all-targets -- -D warnings
+	$(CLIPPY) --locked --all-targets -- -D warnings
 	$(LINTERS)/clang-format --dry-run --Werror $(C_SOURCES)
 	$(LINTERS)/ruff format --check
 	$(LINTERS)/ruff check

@@ -52,10 +52,10 @@ format: format-fuzz
 
 # With the library's own profile and folder, so that most dependencies are not checked again. Nothing
 # is linked, so the last variable skips compiling libFuzzer.
-lint-fuzz: nvcc fuzz/Cargo.lock
+lint-fuzz: fuzz/Cargo.lock
 	CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_STRIP=debuginfo \
 	    CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
-	    cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	    $(CLIPPY) --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	rustfmt --check --edition 2024 fuzz/build.rs fuzz/src/*.rs
 	$(CC) $(C_FLAGS) -fsyntax-only fuzz/c/calls.c
 
